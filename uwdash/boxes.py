@@ -1,0 +1,149 @@
+"""The box table: one shape for detections, truth and tracks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from uwdash.frames import FrameRanges
+from uwdash.species import UNLABELLED, species_key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NO_ID = -1
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What a file says about its footage, where it says anything."""
+
+    frames: FrameRanges | None = None
+    size: tuple[int, int] | None = None
+    fps: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """Rows sorted by frame. Frames count from 1; corners are pixels of the full-size image."""
+
+    frame: NDArray[np.int64]
+    id: NDArray[np.int64]
+    xyxy: NDArray[np.float64]
+    confidence: NDArray[np.float64]
+    species: NDArray[np.int32]
+    """Indexes into `species_names`."""
+    species_names: tuple[str, ...] = (UNLABELLED,)
+    id_names: Mapping[int, str] = field(default_factory=dict)
+    """The file's own ids, where they were not whole numbers."""
+    stated: Stated = Stated()
+
+    @classmethod
+    def of(
+        cls,
+        frame: ArrayLike,
+        xyxy: ArrayLike,
+        id: ArrayLike = NO_ID,
+        confidence: ArrayLike = 1.0,
+        species: ArrayLike = 0,
+        species_names: Sequence[str] = (UNLABELLED,),
+        **details: Any,
+    ) -> Self:
+        """Build a table from columns in any row order. A single value fills its column."""
+        frames = np.asarray(frame, np.int64)
+        order = np.argsort(frames, kind="stable")
+
+        def column(values: ArrayLike, kind: type) -> NDArray[Any]:
+            return np.broadcast_to(np.asarray(values, kind), frames.shape)[order]
+
+        return cls(
+            frames[order],
+            column(id, np.int64),
+            np.asarray(xyxy, np.float64).reshape(-1, 4).take(order, axis=0),
+            column(confidence, np.float64),
+            column(species, np.int32),
+            tuple(species_names),
+            **details,
+        )
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls.of([], [])
+
+    @classmethod
+    def concat(cls, tables: Sequence["Boxes"]) -> "Boxes":
+        """Join tables whose ids mean the same. The first one's details are kept."""
+        if not tables:
+            return cls.empty()
+        starts = np.cumsum([0] + [len(table.species_names) for table in tables[:-1]])
+        return cls.of(
+            np.concatenate([table.frame for table in tables]),
+            np.concatenate([table.xyxy for table in tables]),
+            np.concatenate([table.id for table in tables]),
+            np.concatenate([table.confidence for table in tables]),
+            np.concatenate([t.species + start for t, start in zip(tables, starts, strict=True)]),
+            [name for table in tables for name in table.species_names],
+            id_names=tables[0].id_names,
+            stated=tables[0].stated,
+        ).renamed()
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
+        """The rows that a mask, a slice or ascending indexes pick."""
+        return replace(
+            self,
+            frame=self.frame[rows],
+            id=self.id[rows],
+            xyxy=self.xyxy[rows],
+            confidence=self.confidence[rows],
+            species=self.species[rows],
+        )
+
+    @property
+    def last_frame(self) -> int:
+        return int(self.frame[-1]) if len(self) else 0
+
+    @property
+    def ignored(self) -> NDArray[np.bool_]:
+        """In truth, a confidence of exactly 0 flags a box that is not scored."""
+        return self.confidence == 0
+
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        return (self.xyxy[:, :2] + self.xyxy[:, 2:]) / 2
+
+    def between(self, first: int, last: int) -> Self:
+        return self[slice(*np.searchsorted(self.frame, [first, last + 1]))]
+
+    def id_name(self, id: int) -> str:
+        return self.id_names.get(id) or str(id)
+
+    def renamed(self, species_map: Mapping[str, str] | None = None) -> Self:
+        """Apply a species map, and merge spellings of one name under the first of them."""
+        wanted = {species_key(old): new for old, new in (species_map or {}).items()}
+        names = [wanted.get(species_key(name), name) for name in self.species_names]
+        spelling: dict[str, str] = {}
+        for name in names:
+            spelling.setdefault(species_key(name), name.strip() or UNLABELLED)
+        position = {key: index for index, key in enumerate(spelling)}
+        codes = np.array([position[species_key(name)] for name in names], np.int32)
+        return replace(self, species=codes[self.species], species_names=tuple(spelling.values()))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        table = self.renamed()
+        ids = [self.id_name(id) for id in self.id.tolist()] if self.id_names else self.id
+        return pd.DataFrame(
+            {
+                "frame": self.frame,
+                "id": ids,
+                **dict(zip(("x1", "y1", "x2", "y2"), self.xyxy.T, strict=True)),
+                "confidence": self.confidence,
+                "species": pd.Categorical.from_codes(table.species, list(table.species_names)),
+            }
+        )

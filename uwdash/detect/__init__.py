@@ -1,0 +1,1 @@
+"""Detectors, appearance models, camera motion and training."""

@@ -1,0 +1,1 @@
+"""Plotly figures and the report, as pure functions."""

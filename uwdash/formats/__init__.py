@@ -1,0 +1,1 @@
+"""Reading and writing boxes, one module a format."""

@@ -1,0 +1,1 @@
+"""Turns requests into stages, and runs them in workers."""

@@ -1,0 +1,1 @@
+"""REST API, media routes and access."""

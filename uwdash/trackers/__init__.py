@@ -1,0 +1,1 @@
+"""One module a tracker. Each lists its trackers in `TRACKERS`."""

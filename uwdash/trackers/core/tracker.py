@@ -1,0 +1,99 @@
+"""What a tracker is: a parameter model and a function from detections to tracks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from uwdash.boxes import Boxes
+from uwdash.config import Config
+from uwdash.footage import Footage
+from uwdash.progress import Progress, silent
+
+
+def parameter(
+    default: Any,
+    description: str,
+    *,
+    tune: tuple[float, float] | bool = False,
+    log: bool = False,
+    steps: bool = False,
+    **bounds: Any,
+) -> Any:
+    """A field of a parameter model.
+
+    `tune` is the range that the tuner searches (on a `log` scale), or True for a switch or a
+    choice. `steps` marks an age in detection frames, which forms also show in seconds.
+    """
+    hints: dict[str, Any] = {"tune": tune, "log": log, "steps": steps}
+    return Field(default, description=description, json_schema_extra=hints, **bounds)
+
+
+class PostProcessing(Config):
+    """What can be done to any tracker's output, so that comparisons are fair."""
+
+    fill_gaps: int | None = parameter(
+        None,
+        "Interpolate gaps of up to this many frames. Unset: none at stride 1, else 3 strides.",
+        ge=0,
+        le=100_000,
+    )
+    smooth: bool = parameter(False, "Gaussian-smoothed interpolation (GSI) of each track.")
+    link_gap: int = parameter(
+        0, "Join broken tracks by their motion, over up to this many frames.", ge=0, le=100_000
+    )
+    min_length: int = parameter(1, "Drop tracks with fewer boxes than this.", ge=1, le=10**8)
+    species_vote: bool = parameter(True, "Name each track by a vote of its detections.")
+
+
+class TrackerParameters(PostProcessing):
+    """Drives a tracker's form, CLI options, API schema, tuning space, docs table and hash."""
+
+    min_confidence: float = parameter(
+        0.1, "Detections below this score never reach the tracker.", ge=0, le=1, tune=(0.001, 0.9)
+    )
+
+    def appearance_model(self) -> str | None:
+        """The model whose embeddings the tracker wants when there is a video."""
+        return None
+
+    def wants_camera_motion(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class TrackerInput:
+    detections: Boxes
+    """Only those on `steps` that reach `min_confidence`."""
+    steps: NDArray[np.int64]
+    """The detection frames, empty ones included."""
+    last_frame: int
+    stride: int
+    scale: float
+    footage: Footage
+    embeddings: NDArray[np.float32] | None = None
+    """A unit vector for each detection."""
+    camera_motion: NDArray[np.float64] | None = None
+    """For each step, the 2x3 warp from the step before it, in full-size pixels."""
+    progress: Progress = silent
+
+
+@dataclass(frozen=True)
+class Tracker:
+    name: str
+    title: str
+    summary: str
+    parameters: type[TrackerParameters]
+    run: Callable[[TrackerInput, Any], Boxes]
+    """Returns tracks before post-processing. A box that no detection gave has confidence NaN."""
+    version: int = 1
+    """Raise it whenever the output changes, or cached runs will outlive the change."""
+    video: Literal["unused", "optional", "required"] = "unused"
+    visual: bool = False
+    """Follows the image with one OpenCV tracker an animal, and so runs in a sweep."""
+    uses_future: bool = False
+    libraries: tuple[str, ...] = ()
+    """Distributions that do its work. Their versions enter the hash."""

@@ -1,0 +1,1 @@
+"""What the trackers that follow the image share."""

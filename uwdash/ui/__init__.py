@@ -1,0 +1,1 @@
+"""The player, links and shared widgets."""

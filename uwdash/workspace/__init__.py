@@ -1,0 +1,1 @@
+"""The DuckDB catalog and the hashed artifacts."""
