@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from uwdash.boxes import Boxes
 from uwdash.config import Config
@@ -55,6 +55,17 @@ class TrackerParameters(PostProcessing):
     min_confidence: float = parameter(
         0.1, "Detections below this score never reach the tracker.", ge=0, le=1, tune=(0.001, 0.9)
     )
+
+    start_threshold: ClassVar[str] = "min_confidence"
+    """The parameter that holds the score which a detection needs to start a track."""
+
+    @model_validator(mode="after")
+    def _follow_a_low_threshold(self) -> Self:
+        """Unless it is given, `min_confidence` never undoes the tracker's own threshold."""
+        if "min_confidence" not in self.model_fields_set:
+            lowest = min(self.min_confidence, getattr(self, self.start_threshold))
+            object.__setattr__(self, "min_confidence", lowest)
+        return self
 
     def appearance_model(self) -> str | None:
         """The model whose embeddings the tracker wants when there is a video."""
