@@ -11,8 +11,9 @@ from uwdash.matching import Floats, Ints
 from uwdash.trackers.core.association import (
     match_overlaps,
     rows_where,
+    seen_since,
     shown_tracks,
-    step_rows,
+    steps_and_starts,
     unclaimed,
     unmatched,
     with_new_tracks,
@@ -28,28 +29,31 @@ from uwdash.trackers.core.motion import (
     start_xyah,
 )
 from uwdash.trackers.core.overlap import overlapping_pairs
-from uwdash.trackers.core.tracker import Tracker, TrackerInput, TrackerParameters, parameter
+from uwdash.trackers.core.tracker import (
+    Tracker,
+    TrackerInput,
+    TrackerParameters,
+    parameter,
+    patience,
+    threshold,
+)
 
 WEAK_IOU, CONFIRMING_IOU, DUPLICATE_IOU = 0.5, 0.3, 0.85
 USUAL_THRESHOLD = 0.45
 
 
 class ByteTrackParameters(TrackerParameters):
-    start_threshold: ClassVar[str] = "track_thresh"
+    start_thresholds: ClassVar[tuple[str, ...]] = ("track_thresh",)
 
-    track_thresh: float = parameter(
+    track_thresh: float = threshold(
         USUAL_THRESHOLD,
-        "Detections from this score up can start a track. Weaker ones only continue one.",
-        ge=0,
-        le=1,
-        tune=(0.001, 0.9),
+        "Detections from this score up can start a track. Weaker ones, down to min_confidence, "
+        "only continue one.",
     )
     match_thresh: float = parameter(
         0.8, "The largest 1 - IoU x score of a match. Higher is looser.", ge=0, le=1, tune=(0.5, 1)
     )
-    track_buffer: int = parameter(
-        25, "How long a lost track waits.", ge=0, le=100_000, tune=(1, 300), log=True, steps=True
-    )
+    track_buffer: int = patience(25)
     frame_rate: float = parameter(
         30.0, "Scales track_buffer by frame_rate / 30, as published.", gt=0, le=10_000
     )
@@ -62,7 +66,7 @@ def run(given: TrackerInput, parameters: ByteTrackParameters) -> Boxes:
     # track_thresh lets in could start tracks but never match one.
     weights = np.where(strong, np.maximum(detections.confidence, USUAL_THRESHOLD), 1.0)
     ids, boxes = _track(
-        step_rows(given),
+        *steps_and_starts(given),
         detections.xyxy,
         strong,
         ~strong,
@@ -76,6 +80,7 @@ def run(given: TrackerInput, parameters: ByteTrackParameters) -> Boxes:
 
 @kernel
 def _track(
+    step_of: Ints,
     starts: Ints,
     boxes: Floats,
     is_strong: NDArray[np.bool_],
@@ -87,7 +92,7 @@ def _track(
 ) -> tuple[Ints, Floats]:
     count = len(boxes)
     owner, ids = np.full(count, -1, np.int64), np.full(count, -1, np.int64)
-    latest, step_of = np.empty(count, np.int64), np.empty(count, np.int64)
+    latest = np.empty(count, np.int64)
     expected, shown = np.empty((count, 4)), np.empty((count, 4))
     live = np.empty(0, np.int64)
     for step in range(len(starts) - 1):
@@ -113,7 +118,7 @@ def _track(
 
         live = with_new_tracks(live, spare, owner, latest)
         for row in range(first, end):
-            step_of[row], track = step, owner[row]
+            track = owner[row]
             if track == row:
                 start_xyah(filters, track, corners(boxes, row))
             elif track >= 0:
@@ -123,13 +128,13 @@ def _track(
         for track in on_trial:
             if latest[track] < first:
                 latest[track] = -1
-        live = within(live, latest, starts[max(step - buffer - 1, 0)], end)
+        live = seen_since(step - buffer, live, latest, starts)
         _end_duplicates(live, expected, latest, step_of, first, end)
         for track in live:
             if latest[track] >= first and (track < first or step == 0):
                 ids[latest[track]] = track
                 box_xyah(filters, track, shown, latest[track])
-        live = within(live, latest, starts[max(step - buffer - 1, 0)], end)
+        live = seen_since(step - buffer, live, latest, starts)
     return ids, shown
 
 
@@ -137,7 +142,7 @@ def _track(
 def _end_duplicates(
     live: Ints, boxes: Floats, latest: Ints, step_of: Ints, first: int, end: int
 ) -> None:
-    """Where a followed track and a lost one lie on each other, end the one with the shorter life."""
+    """Where a followed track and a lost one coincide, end the one with the shorter life."""
     lost = unmatched(live, latest, first)
     if not len(lost):
         return

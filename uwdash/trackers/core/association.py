@@ -17,15 +17,23 @@ from uwdash.trackers.core.overlap import overlapping_pairs
 from uwdash.trackers.core.tracker import TrackerInput
 
 
-def step_rows(given: TrackerInput) -> Ints:
-    """Step s holds the detections from row `result[s]` up to `result[s + 1]`."""
-    steps = (given.detections.frame - given.steps[:1]) // given.stride
-    return np.cumsum(np.bincount(steps + 1, minlength=len(given.steps) + 1))
+def steps_and_starts(given: TrackerInput) -> tuple[Ints, Ints]:
+    """The step of each row, and the first row of each step, followed by the number of rows."""
+    step_of = (given.detections.frame - given.steps[:1]) // given.stride
+    return step_of, np.cumsum(np.bincount(step_of + 1, minlength=len(given.steps) + 1))
 
 
 def shown_tracks(detections: Boxes, ids: Ints, boxes: Floats) -> Boxes:
     """The tracks, from an id (-1: not shown) and a box for each detection."""
     return replace(detections, id=ids, xyxy=boxes)[np.flatnonzero(ids >= 0)]
+
+
+@kernel
+def rows_between(first: int, end: int) -> Ints:
+    rows = np.empty(end - first, np.int64)
+    for row in range(first, end):
+        rows[row - first] = row
+    return rows
 
 
 @kernel
@@ -59,21 +67,17 @@ def unmatched(tracks: Ints, latest: Ints, first_row: int) -> Ints:
 
 @kernel
 def assign(
-    pairs: tuple[Ints, Ints, Floats],
-    least: float,
-    tracks: Ints,
-    rows: Ints,
-    owner: Ints,
-    latest: Ints,
+    pairs: tuple[Ints, Ints, Floats], tracks: Ints, rows: Ints, owner: Ints, latest: Ints
 ) -> None:
-    """Give `rows[j]` to `tracks[i]` for the best choice of the pairs (i, j, gain).
-
-    Chosen pairs whose gain is under `least` are then let go, as SORT does.
-    """
+    """Give `rows[j]` to `tracks[i]` for the choice of pairs (i, j, gain) that gains the most."""
     which, columns, gains = pairs
-    chosen = best_pairs(which, columns, gains, len(rows))
+    count = 0
+    for k in range(len(gains)):
+        which[count], columns[count], gains[count] = which[k], columns[k], gains[k]
+        count += gains[k] > 0
+    chosen = best_pairs(which[:count], columns[:count], gains[:count], len(rows))
     for j in range(len(rows)):
-        if chosen[j] >= 0 and gains[chosen[j]] >= least:
+        if chosen[j] >= 0:
             track = tracks[which[chosen[j]]]
             owner[rows[j]], latest[track] = track, rows[j]
 
@@ -93,12 +97,9 @@ def match_overlaps(
     if not len(tracks) or not len(rows):
         return
     which, columns, gains = overlapping_pairs(expected, tracks, boxes, rows, least)
-    count = 0
     for k in range(len(gains)):
-        gain = gains[k] * weights[rows[columns[k]]] - least
-        which[count], columns[count], gains[count] = which[k], columns[k], gain
-        count += gain > 0
-    assign((which[:count], columns[:count], gains[:count]), 0.0, tracks, rows, owner, latest)
+        gains[k] = gains[k] * weights[rows[columns[k]]] - least
+    assign((which, columns, gains), tracks, rows, owner, latest)
 
 
 @kernel
@@ -112,3 +113,9 @@ def with_new_tracks(tracks: Ints, rows: Ints, owner: Ints, latest: Ints) -> Ints
             joined[count] = owner[row] = latest[row] = row
             count += 1
     return joined[:count]
+
+
+@kernel
+def seen_since(step: int, tracks: Ints, latest: Ints, starts: Ints) -> Ints:
+    """The tracks that took a detection on `step` or later. A `latest` of -1 ends a track."""
+    return within(tracks, latest, starts[max(step, 0)], starts[-1])

@@ -36,9 +36,8 @@ class TrackConfig(Config):
         """The config with defaults filled in, and without what cannot change the result."""
         if self.definition.video == "required" and footage.video is None:
             raise InputError(f"{self.definition.title} needs the video, and there is none.")
-        parameters = self.typed_parameters.model_dump(mode="json")
-        if parameters["fill_gaps"] is None:
-            parameters["fill_gaps"] = 3 * self.stride if self.stride > 1 else 0
+        typed = self.typed_parameters
+        parameters = typed.model_dump(mode="json") | {"fill_gaps": typed.gaps_filled(self.stride)}
         whole = self.bounds(footage) == (1, footage.frame_count)
         return self.model_copy(
             update={

@@ -50,3 +50,10 @@ def correct(filters: Floats, track: int, axis: int, measured: float, noise: floa
     filters[track, axis, VARIANCE] = variance * noise * weight
     filters[track, axis, COVARIANCE] = covariance * noise * weight
     filters[track, axis, VELOCITY_VARIANCE] -= covariance * covariance * weight
+
+
+@inline_kernel
+def copy_filter(source: Floats, target: Floats, track: int) -> None:
+    for axis in range(4):
+        for entry in range(5):
+            target[track, axis, entry] = source[track, axis, entry]

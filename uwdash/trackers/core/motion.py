@@ -54,6 +54,18 @@ def predict_xyah(filters: Floats, track: int) -> None:
 
 
 @kernel
+def warp_xyah(filters: Floats, track: int, warps: Floats, step: int) -> None:
+    """Carry a track along with the camera, which moved the image by the affine `warps[step]`."""
+    a, b, c, d = warps[step, 0, 0], warps[step, 0, 1], warps[step, 1, 0], warps[step, 1, 1]
+    for entry in (VALUE, VELOCITY):
+        x, y = filters[track, 0, entry], filters[track, 1, entry]
+        filters[track, 0, entry], filters[track, 1, entry] = a * x + b * y, c * x + d * y
+        filters[track, HEIGHT, entry] *= np.sqrt(abs(a * d - b * c))
+    filters[track, 0, VALUE] += warps[step, 0, 2]
+    filters[track, 1, VALUE] += warps[step, 1, 2]
+
+
+@kernel
 def _measurement_noise(axis: int, height: float) -> float:
     spread = 0.1 if axis == ASPECT else POSITION_NOISE * height
     return spread * spread

@@ -10,7 +10,7 @@ from uwdash.matching import Floats, Ints, iou
 def overlapping_pairs(
     a: Floats, a_rows: Ints, b: Floats, b_rows: Ints, least: float
 ) -> tuple[Ints, Ints, Floats]:
-    """Each i and j, and the IoU, where `a[a_rows[i]]` and `b[b_rows[j]]` overlap by `least` or more.
+    """Each i, j and IoU where that of `a[a_rows[i]]` and `b[b_rows[j]]` reaches `least`.
 
     Boxes that do not touch are never paired, and i ascends. The centres of `b` go into a grid of
     about one box a cell, so that the work grows with the boxes and not with their square.

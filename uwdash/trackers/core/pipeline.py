@@ -64,6 +64,7 @@ def tracker_input(
     first, last = config.bounds(footage)
     seen = detections.between(first, last)
     keep = seen.confidence >= config.parameters["min_confidence"]
+    keep &= (seen.xyxy[:, 2] > seen.xyxy[:, 0]) & (seen.xyxy[:, 3] > seen.xyxy[:, 1])
     if config.stride > 1:
         keep &= (seen.frame - 1) % config.stride == 0
     seen = seen if keep.all() else seen[np.flatnonzero(keep)]

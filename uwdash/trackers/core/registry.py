@@ -4,6 +4,7 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
+from typing import Any
 
 import uwdash.trackers
 from uwdash.errors import InputError
@@ -17,6 +18,8 @@ def get_tracker(name: str) -> Tracker:
     likely = _trackers_in(module) if module in _modules() else {}
     if tracker := likely.get(name) or all_trackers().get(name):
         return tracker
+    if module in _modules() and not likely and (advice := _read(module, "WHEN_MISSING", "")):
+        raise InputError(advice)
     raise InputError(f"There is no tracker {name!r}. Choose from: {', '.join(all_trackers())}.")
 
 
@@ -30,10 +33,14 @@ def all_trackers() -> dict[str, Tracker]:
     return trackers
 
 
+@cache
 def _modules() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(uwdash.trackers.__path__)]
 
 
 def _trackers_in(module: str) -> dict[str, Tracker]:
-    listed = getattr(import_module(f"uwdash.trackers.{module}"), "TRACKERS", ())
-    return {tracker.name: tracker for tracker in listed}
+    return {tracker.name: tracker for tracker in _read(module, "TRACKERS", ())}
+
+
+def _read(module: str, name: str, default: Any) -> Any:
+    return getattr(import_module(f"uwdash.trackers.{module}"), name, default)

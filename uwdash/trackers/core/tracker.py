@@ -32,14 +32,28 @@ def parameter(
     return Field(default, description=description, json_schema_extra=hints, **bounds)
 
 
+def threshold(default: float, description: str) -> Any:
+    """A detection score."""
+    return parameter(default, description, ge=0, le=1, tune=(0.001, 0.9))
+
+
+def patience(default: int, least: int = 0) -> Any:
+    """How many steps a lost track is kept."""
+    description = "How long a lost track waits for its animal."
+    return parameter(
+        default, description, ge=least, le=100_000, tune=(1, 300), log=True, steps=True
+    )
+
+
 class PostProcessing(Config):
     """What can be done to any tracker's output, so that comparisons are fair."""
 
     fill_gaps: int | None = parameter(
         None,
-        "Interpolate gaps of up to this many frames. Unset: none at stride 1, else 3 strides.",
+        "Interpolate gaps of up to this many frames. Unset: none at stride 1, else 3 strides, "
+        "and at least 20 frames when smoothing.",
         ge=0,
-        le=100_000,
+        le=300_000,
     )
     smooth: bool = parameter(False, "Gaussian-smoothed interpolation (GSI) of each track.")
     link_gap: int = parameter(
@@ -48,22 +62,25 @@ class PostProcessing(Config):
     min_length: int = parameter(1, "Drop tracks with fewer boxes than this.", ge=1, le=10**8)
     species_vote: bool = parameter(True, "Name each track by a vote of its detections.")
 
+    def gaps_filled(self, stride: int) -> int:
+        if self.fill_gaps is not None:
+            return self.fill_gaps
+        return max(3 * stride if stride > 1 else 0, 20 if self.smooth else 0)
+
 
 class TrackerParameters(PostProcessing):
     """Drives a tracker's form, CLI options, API schema, tuning space, docs table and hash."""
 
-    min_confidence: float = parameter(
-        0.1, "Detections below this score never reach the tracker.", ge=0, le=1, tune=(0.001, 0.9)
-    )
+    min_confidence: float = threshold(0.1, "Detections below this score never reach the tracker.")
 
-    start_threshold: ClassVar[str] = "min_confidence"
-    """The parameter that holds the score which a detection needs to start a track."""
+    start_thresholds: ClassVar[tuple[str, ...]] = ()
+    """The tracker's own parameters that a detection's score must reach to start a track."""
 
     @model_validator(mode="after")
     def _follow_a_low_threshold(self) -> Self:
         """Unless it is given, `min_confidence` never undoes the tracker's own threshold."""
         if "min_confidence" not in self.model_fields_set:
-            lowest = min(self.min_confidence, getattr(self, self.start_threshold))
+            lowest = min(getattr(self, name) for name in ("min_confidence", *self.start_thresholds))
             object.__setattr__(self, "min_confidence", lowest)
         return self
 
@@ -78,7 +95,7 @@ class TrackerParameters(PostProcessing):
 @dataclass(frozen=True)
 class TrackerInput:
     detections: Boxes
-    """Only those on `steps` that reach `min_confidence`."""
+    """Only those on `steps` that reach `min_confidence` and have an area."""
     steps: NDArray[np.int64]
     """The detection frames, empty ones included."""
     last_frame: int
