@@ -1,0 +1,91 @@
+"""The HOTA matching (Luiten et al.), which is judged at 19 thresholds of overlap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from uwdash.compiled import kernel
+from uwdash.matching import Floats, Ints
+from uwdash.scoring.assignment import match_frames
+from uwdash.scoring.metrics import HOTA_THRESHOLDS
+from uwdash.scoring.overlaps import EPSILON, Overlaps
+
+_REACHED = HOTA_THRESHOLDS - EPSILON
+
+
+@dataclass(frozen=True, eq=False)
+class Hota:
+    matches: Overlaps
+    level: Ints
+    """How many thresholds each match reaches."""
+
+    def sums(self, group: Ints, groups: int) -> Floats:
+        """The sums in `metrics.HOTA_SUMS`, as (group, sum, threshold), given each match's group."""
+        pairs = self.matches
+        return _sums(
+            pairs.link,
+            self.level,
+            pairs.iou,
+            pairs.truth.lengths[pairs.link_animal],
+            pairs.tracks.lengths[pairs.link_track],
+            group,
+            groups,
+        )
+
+
+def hota(pairs: Overlaps) -> Hota:
+    """Match each frame by overlap times how well the two ids align over the whole video."""
+    of_truth = np.bincount(pairs.truth_row, pairs.iou)[pairs.truth_row]
+    of_track = np.bincount(pairs.track_row, pairs.iou)[pairs.track_row]
+    shares = pairs.iou / (of_track + of_truth - pairs.iou)
+    shared = np.bincount(pairs.link, shares, len(pairs.link_animal))
+    boxes = pairs.truth.lengths[pairs.link_animal] + pairs.tracks.lengths[pairs.link_track]
+    alignment = shared / (boxes - shared)
+    matches = pairs.where(match_frames(pairs, alignment[pairs.link] * pairs.iou))
+    # An even spacing gives the level to within one, far sooner than a search does.
+    nearest = np.clip(np.rint(matches.iou * 20).astype(np.int64) - 1, 0, len(_REACHED) - 1)
+    return Hota(matches, nearest + (matches.iou >= _REACHED[nearest]))
+
+
+@kernel
+def _sums(
+    link: Ints,
+    level: Ints,
+    overlap: Floats,
+    animal_boxes: Ints,
+    track_boxes: Ints,
+    group: Ints,
+    groups: int,
+) -> Floats:
+    thresholds = len(_REACHED)
+    shared = np.zeros((len(animal_boxes), thresholds + 1))
+    for k in range(len(link)):
+        shared[link[k], level[k]] += 1
+    for n in range(len(shared)):
+        for a in range(thresholds - 1, 0, -1):
+            shared[n, a] += shared[n, a + 1]
+
+    # A link's matches in one group are gathered first, and then weighed together.
+    sums = np.zeros((groups, 5, thresholds))
+    waiting = np.zeros((len(animal_boxes), thresholds + 1))
+    following, latest = np.empty(len(link), np.int64), np.full(len(shared), -1, np.int64)
+    for k in range(len(link) - 1, -1, -1):
+        following[k], latest[link[k]] = latest[link[k]], group[k]
+    for k in range(len(link)):
+        n, g = link[k], group[k]
+        waiting[n, level[k]] += 1
+        if level[k]:
+            sums[g, 4, level[k] - 1] += overlap[k]
+        if following[k] != g:
+            count = 0.0
+            for a in range(thresholds - 1, -1, -1):
+                count, waiting[n, a + 1] = count + waiting[n, a + 1], 0.0
+                both = shared[n, a + 1]
+                sums[g, 0, a] += count
+                sums[g, 1, a] += count * both / (animal_boxes[n] + track_boxes[n] - both)
+                sums[g, 2, a] += count * both / animal_boxes[n]
+                sums[g, 3, a] += count * both / track_boxes[n]
+    for g in range(groups):
+        for a in range(thresholds - 2, -1, -1):
+            sums[g, 4, a] += sums[g, 4, a + 1]
+    return sums
