@@ -1,4 +1,4 @@
-"""What a source holds: a video, a folder of images, or a MOTChallenge folder. Nothing is decoded."""
+"""What a video, a folder of images or a MOTChallenge folder holds. Nothing is decoded."""
 
 import configparser
 from dataclasses import dataclass
@@ -8,29 +8,8 @@ from uwdash import limits
 from uwdash.errors import InputError
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
-VIDEO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in [
-        "mp4",
-        "mov",
-        "m4v",
-        "avi",
-        "mkv",
-        "webm",
-        "mpg",
-        "mpeg",
-        "mts",
-        "m2ts",
-        "ts",
-        "mxf",
-        "wmv",
-        "asf",
-        "flv",
-        "ogv",
-        "dv",
-        "vob",
-    ]
-)
+_VIDEO_KINDS = "mp4 mov m4v avi mkv webm mpg mpeg mts m2ts ts mxf wmv asf flv ogv dv vob"
+VIDEO_SUFFIXES = frozenset(f".{kind}" for kind in _VIDEO_KINDS.split())
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What the formats share: files, rows, checks, and the list of formats."""
