@@ -1,0 +1,85 @@
+"""Sightings linked through time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from uwdash.compiled import kernel
+from uwdash.matching import Floats, Ints
+from uwdash.trackers.remora.sightings import Mask, Sightings
+
+STILL = 0.5
+"""A chain is still if its centres spread over less than this share of its size."""
+
+
+@dataclass(frozen=True)
+class Chains:
+    """Each sighting is in exactly one chain."""
+
+    seen: Sightings
+    before: Ints
+    """Each sighting's predecessor, or -1."""
+
+    @cached_property
+    def after(self) -> Ints:
+        linked = np.flatnonzero(self.before >= 0)
+        after = np.full(len(self.before), -1)
+        after[self.before[linked]] = linked
+        return after
+
+    @cached_property
+    def order(self) -> Ints:
+        """The sightings chain by chain, each in order of time."""
+        return _walk(self.before, self.after)
+
+    @cached_property
+    def label(self) -> Ints:
+        """Each sighting's chain, counted from 0."""
+        label = np.empty_like(self.before)
+        label[self.order] = np.cumsum(self.before[self.order] < 0) - 1
+        return label
+
+    @cached_property
+    def first(self) -> Ints:
+        return np.flatnonzero(self.before < 0)
+
+    @cached_property
+    def last(self) -> Ints:
+        return self.order[np.cumsum(self.length) - 1]
+
+    @cached_property
+    def length(self) -> Ints:
+        return np.bincount(self.label)
+
+    @cached_property
+    def still(self) -> Mask:
+        x, y = self.seen.box[:, 0], self.seen.box[:, 1]
+        spread = self.mean(x * x + y * y) - self.mean(x) ** 2 - self.mean(y) ** 2
+        return spread < STILL**2 * self.mean(self.seen.area)
+
+    @cached_property
+    def convincing(self) -> Mask:
+        """The chains from which remora learns what an animal is like."""
+        return (self.length >= 3) & (self.mean(self.seen.score) > 0.5)
+
+    def rows_of(self, wanted: Mask) -> Ints:
+        """The sightings of these chains, chain by chain."""
+        return self.order[np.repeat(wanted, self.length)]
+
+    def total(self, values: Floats) -> Floats:
+        return np.bincount(self.label, values)
+
+    def mean(self, values: Floats) -> Floats:
+        return self.total(values) / self.length
+
+
+@kernel
+def _walk(before: Ints, after: Ints) -> Ints:
+    order, count = np.empty(len(before), np.int64), 0
+    for first in range(len(before)):
+        row = first if before[first] < 0 else -1
+        while row >= 0:
+            order[count], row = row, after[row]
+            count += 1
+    return order
