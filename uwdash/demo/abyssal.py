@@ -83,7 +83,7 @@ def _cystechinus(sprite: Sprite) -> None:
 
 def _echinocrepis(sprite: Sprite) -> None:
     test = sprite.outline((62, 14), (64, 14), (92, 76), (70, 88), (30, 86), (4, 74), (8, 70))
-    _urchin(sprite, test, (62, 18), (92, 58, 88))
+    _urchin(sprite, test, (62, 18), (80, 56, 72))
 
 
 def _benthocodon(sprite: Sprite) -> None:
@@ -148,10 +148,10 @@ def _stone(sprite: Sprite) -> None:
 
 
 _PAINTERS: dict[str, Callable[[Sprite], None]] = {
-    "Peniagone sp. A": lambda sprite: _peniagone(sprite, (186, 122, 164), 0.8, 0),
-    "Peniagone vitrea": lambda sprite: _peniagone(sprite, (226, 230, 236), 0.33, 7),
+    "Peniagone sp. A": lambda sprite: _peniagone(sprite, (172, 126, 152), 0.8, 0),
+    "Peniagone vitrea": lambda sprite: _peniagone(sprite, (210, 208, 210), 0.27, 7),
     "Scotoplanes globosa": lambda sprite: _sea_pig(sprite, (236, 190, 186), 1),
-    "Elpidia": lambda sprite: _sea_pig(sprite, (232, 220, 212), 0.45),
+    "Elpidia": lambda sprite: _sea_pig(sprite, (212, 196, 186), 0.45),
     "Cystechinus loveni": _cystechinus,
     "Echinocrepis rostrata": _echinocrepis,
     "Benthocodon": _benthocodon,

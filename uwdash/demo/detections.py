@@ -78,11 +78,11 @@ def _decoys(cast: Cast, animals: Boxes, random: Random, planted: int | None) -> 
     """Debris that looks alive for a moment. It takes names as often as the animals do."""
     rows = np.flatnonzero(~cast.is_animal & (cast.in_image > 0.5))
     interest = wander(random, len(rows), 5)
-    evidence = np.where(interest > 1.1, 1.1 * interest - 2.4, -np.inf)
+    evidence = np.where(interest > 1.1, 1.1 * interest - 1.8, -np.inf)
     burst = np.cumsum(interest <= 1.1)
     species = random.choice(animals.species, len(rows) + 1)[burst]
     if planted is not None:
-        fooled = (cast.kind[rows] == len(cast.species)) & (wander(random, len(rows), 16) > -0.4)
+        fooled = (cast.kind[rows] == len(cast.species)) & (wander(random, len(rows), 16) > -0.15)
         evidence[fooled] = (2.2 * cast.clarity[rows] - 0.9 + 0.6 * interest)[fooled]
         species[fooled] = planted
     boxes = _misplaced(clipped(cast.xyxy[rows]), np.full(len(rows), 0.05), random)

@@ -36,7 +36,7 @@ class FishPass:
         kinds = deal(random, shares, count)
         # Fish arrive in small schools.
         arrival = (np.arange(count) + 1.5 * wander(random, count, 2)) * period / max(count, 1)
-        frame = (arrival[:, None] + np.arange(-_LONGEST_STAY, 0)).astype(np.int64) + 1
+        frame = np.ceil(arrival).astype(np.int64)[:, None] + np.arange(-_LONGEST_STAY, 0)
         distance = random.uniform(0, 1, (count, 1))
         length = (lengths[kinds] * random.lognormal(0, 0.1, count))[:, None] * (1.25 - distance / 2)
 

@@ -66,7 +66,7 @@ class Transect:
         metre = FOCAL_LENGTH / depth
         lift = swims * (0.16 + 0.08 * np.sin(phase / 13)) * metre
         pulse = 1 + np.where(swims, 0.1 * np.sin(phase / 2.5), 0.02 * np.sin(phase / 9))
-        size = (lengths[kinds] * random.lognormal(0, 0.16, count))[actor] * metre
+        size = (lengths[kinds] * random.lognormal(0.1, 0.16, count))[actor] * metre
         height = size * (aspects[kinds] * random.uniform(0.9, 1.1, count))[actor] / pulse
         xyxy = corners(x, y - lift - 0.3 * height, size * pulse, height)
         seen = (xyxy[:, 2:] > 0).all(axis=1) & (xyxy[:, 0] < WIDTH) & (xyxy[:, 1] < HEIGHT)
