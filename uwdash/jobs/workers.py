@@ -1,0 +1,79 @@
+"""Worker processes on this machine."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import psutil
+from pebble import ProcessExpired, ProcessPool
+
+
+class LocalWorkers:
+    """A pool for each worker: they start only when needed, and one's death touches no other."""
+
+    died: type[BaseException] = ProcessExpired
+
+    def __init__(self) -> None:
+        process = psutil.Process()
+        allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else None
+        self.cores = int(os.environ.get("UWDASH_CORES") or allowed or os.cpu_count() or 1)
+        self._lock = threading.Lock()
+        self._idle: list[ProcessPool] = []
+        self._busy: dict[Future[Any], tuple[ProcessPool, int]] = {}
+
+    def has_room(self) -> bool:
+        with self._lock:
+            self._release_finished()
+            return sum(cores for _, cores in self._busy.values()) < self.cores
+
+    def submit(self, function: Callable[[], Any], all_cores: bool) -> Future[Any]:
+        with self._lock:
+            self._release_finished()
+            pool = self._idle.pop() if self._idle else _new_pool()
+            if not pool.active:
+                pool = _new_pool()
+            future: Future[Any] = pool.schedule(function)
+            self._busy[future] = pool, self.cores if all_cores else 1
+        return future
+
+    def end(self, future: Future[Any]) -> None:
+        with self._lock:
+            if future in self._busy and not future.done():
+                self._busy.pop(future)[0].stop()
+
+    def close(self) -> None:
+        with self._lock:
+            pools = self._idle + [pool for pool, _ in self._busy.values()]
+            self._idle, self._busy = [], {}
+        for pool in pools:
+            pool.stop()
+        for pool in pools:
+            pool.join()
+
+    def _release_finished(self) -> None:
+        for future in [future for future in self._busy if future.done()]:
+            pool, _ = self._busy.pop(future)
+            if isinstance(future.exception(), self.died) or len(self._idle) >= self.cores:
+                pool.stop()
+            else:
+                self._idle.append(pool)
+
+
+def _new_pool() -> ProcessPool:
+    context: Any = multiprocessing.get_context("spawn")
+    return ProcessPool(1, initializer=_prepare_worker, context=context)
+
+
+def _prepare_worker() -> None:
+    # Libraries print, and stdout may be carrying JSON.
+    os.dup2(2, 1)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
