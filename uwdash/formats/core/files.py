@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -99,6 +100,12 @@ class File:
         """The file as rows of cells. It has no rows when it is of another kind."""
         is_table = self.is_text and not self.is_json and self.xml_root is None
         return Sheet(self.name, self.text() if is_table else "")
+
+
+def shared_folders(files: Sequence[File]) -> int:
+    """How many leading folders the paths of all these files have in common."""
+    levels = zip(*{file.path.parts[:-1] for file in files}, strict=False)
+    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 def named(pattern: str, name: str) -> bool:

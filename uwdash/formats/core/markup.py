@@ -61,8 +61,9 @@ def _parsing(file: File) -> Iterator[bytes]:
         yield data
     except (ElementTree.ParseError, expat.ExpatError) as error:
         cause, _, position = str(error).partition(": line ")
+        line = position.partition(",")[0]
         raise InputError(
-            f"{file.name}, line {position.split(',')[0]}: the XML is damaged or cut short ({cause})."
+            f"{file.name}, line {line}: the XML is damaged or cut short ({cause})."
         ) from None
     except (LookupError, ValueError) as error:
         raise InputError(f"{file.name}, line 1: the XML cannot be read ({error}).") from None

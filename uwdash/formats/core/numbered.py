@@ -1,12 +1,11 @@
 """Formats with one file a frame, whose frame number is the last number in the file's name."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from uwdash.errors import InputError
-from uwdash.formats.core.files import File
+from uwdash.formats.core.files import File, shared_folders
 from uwdash.formats.core.format import Request
 
 _DIGITS = re.compile(r"[0-9]+")
@@ -25,18 +24,17 @@ def split_number(stem: str) -> tuple[str, int] | None:
 
 def numbered_files(files: Sequence[File], request: Request) -> dict[int, File]:
     """The files of one video by their number. Other names or folders are other videos."""
-    root = os.path.commonprefix([file.path.parts[:-1] for file in files])
+    root = shared_folders(files)
     videos: dict[str, dict[int, File]] = defaultdict(dict)
     for file in files:
         if found := split_number(file.path.stem):
             video, number = found
-            name = "/".join(filter(None, [*file.path.parts[len(root) : -1], video])) or "."
+            name = "/".join(filter(None, [*file.path.parts[root:-1], video])) or "."
             if (other := videos[name].setdefault(number, file)) is not file:
                 raise InputError(f"{other.name} and {file.name} are both frame {number}.")
     if not videos:
         raise InputError(f"{files[0].name}: the file's name must hold its frame number.")
-    folder = os.path.commonprefix([file.name for file in files]).rpartition("/")[0]
-    return dict(sorted(request.choose(folder or "The folder", videos).items()))
+    return dict(sorted(request.choose("The folder", videos).items()))
 
 
 def first_number(numbers: Sequence[int], request: Request, notes: list[str]) -> int:

@@ -1,6 +1,5 @@
 """Reading any annotation file: recognise it, check it, and fit it to its footage."""
 
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from uwdash.errors import InputError
 from uwdash.footage import Footage
 from uwdash.formats.core.checks import checked_boxes
 from uwdash.formats.core.containers import files_in
-from uwdash.formats.core.files import File, named
+from uwdash.formats.core.files import File, named, shared_folders
 from uwdash.formats.core.format import Format, Request, Role, formats
 from uwdash.formats.core.labels import LABEL_FILES, read_labels
 from uwdash.formats.core.moves import rescaled, retimed
@@ -142,7 +141,7 @@ def _find_annotations(
     per_frame: dict[str, tuple[Format, list[File]]] = {}
     problems: list[InputError] = []
     files = [file for file in files if not named(LABEL_FILES, file.path.name)]
-    root = os.path.commonprefix([file.path.parts[:-1] for file in files])
+    root = shared_folders(files)
     for file in files:
         if file.path.suffix.lower() in per_frame:
             continue
@@ -155,7 +154,7 @@ def _find_annotations(
             alike = [other for other in files if other.path.suffix.lower() == format.suffix]
             parts[format.name] = per_frame[format.suffix] = format, alike
         elif format or (_is_blank(file) and file.path.name.lower() in _USUAL_NAME.values()):
-            parts["/".join(file.path.parts[len(root) :])] = format or formats()["mot"], [file]
+            parts["/".join(file.path.parts[root:])] = format or formats()["mot"], [file]
     if problems and not parts:
         raise problems[0]
     usual = _USUAL_NAME.get(request.role or "")
