@@ -22,8 +22,6 @@ _OPTIONS = {
 @contextmanager
 def open_video(path: Path, threads: int = 1) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     try:
-        if not path.stat().st_size:
-            raise InputError(f"{path.name} is empty.")
         name = f"file:{path.resolve()}"
         with av.open(name, container_options=_OPTIONS, metadata_errors="replace") as container:
             yield container, _main_stream(container, path, threads)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from uwdash.video.overlay import Colour, outline
 from uwdash.video.pixels import Image, resized, scaled_size
-from uwdash.video.reading import display_size, read_frames
+from uwdash.video.reading import display_size, read_frames, video_at
 
 _MOST_DECODERS = 8
 _LEAST_PADDING = 8
@@ -33,7 +33,7 @@ def crops(
     """
     numbers = np.asarray(frames, np.int64).reshape(-1)
     boxes = np.asarray(xyxy, np.float64).reshape(-1, 4)
-    shown = display_size(path)
+    shown = display_size(video_at(path))
     colour = (255, 255, 255) if outlined is True else outlined or None
     pictures: dict[int, Image] = {}
 

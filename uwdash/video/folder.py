@@ -1,34 +1,66 @@
 """A folder of images as footage."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
+from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from uwdash.errors import InputError
+from uwdash.footage import DEFAULT_FPS
 from uwdash.video.container import check_size
-from uwdash.video.pixels import Image
+from uwdash.video.pixels import Image, Size, resized
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
 
-def image_files(folder: Path) -> tuple[Path, ...]:
+@dataclass(frozen=True)
+class ImageFolder:
+    files: tuple[Path, ...]
+    size: Size
+    rate = Fraction(DEFAULT_FPS)
+    pixel_aspect = Fraction(1)
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        files = image_files(folder)
+        if not files:
+            raise InputError(f"{folder.name} holds no images ({', '.join(IMAGE_SUFFIXES)}).")
+        height, width = _read_image(files[0]).shape[:2]
+        check_size((width, height), files[0])
+        return cls(tuple(files), (width, height))
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        return np.arange(len(self)) / float(self.rate)
+
+    def images(self, numbers: NDArray[np.int64], size: Size, threads: int) -> Iterator[Image]:
+        for file in (self.files[number - 1] for number in numbers):
+            image = _read_image(file)
+            if image.shape[1::-1] != self.size:
+                raise InputError(
+                    f"{file.name} is {image.shape[1]}x{image.shape[0]}, but "
+                    f"{self.files[0].name} is {self.size[0]}x{self.size[1]}."
+                )
+            yield resized(image, size)
+
+
+def image_files(folder: Path) -> list[Path]:
     """In natural order: frame2 comes before frame10."""
-    return _image_files(folder.resolve(), folder.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=16)
-def _image_files(folder: Path, modified: int) -> tuple[Path, ...]:
     files = [
         file
         for file in folder.iterdir()
         if file.suffix.lower() in IMAGE_SUFFIXES and not file.name.startswith(".")
     ]
-    if not files:
-        raise InputError(f"{folder.name} holds no images ({', '.join(IMAGE_SUFFIXES)}).")
-    return tuple(sorted(files, key=_natural_order))
+    return sorted(files, key=_natural_order)
 
 
 def _natural_order(file: Path) -> tuple[list[str | int], str]:
@@ -36,18 +68,11 @@ def _natural_order(file: Path) -> tuple[list[str | int], str]:
     return [int(part) if n % 2 else part for n, part in enumerate(parts)], file.name
 
 
-def read_image(file: Path, size: tuple[int, int] | None = None) -> Image:
-    """The upright image, which must be of the folder's `size`."""
+def _read_image(file: Path) -> Image:
     try:
         image = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR)
     except (OSError, cv2.error):
         image = None
     if image is None:
         raise InputError(f"{file.name} cannot be read as an image.")
-    height, width = image.shape[:2]
-    check_size((width, height), file)
-    if size and size != (width, height):
-        raise InputError(
-            f"{file.name} is {width}x{height}, but the folder's first image is {size[0]}x{size[1]}."
-        )
     return np.asarray(image, np.uint8)

@@ -11,9 +11,9 @@ from uwdash.footage import Footage
 from uwdash.progress import Progress, silent
 from uwdash.species import UNLABELLED
 from uwdash.video.encode import VideoWriter
-from uwdash.video.pixels import Image, resized
-from uwdash.video.preview import preview_rate, video_of
-from uwdash.video.reading import display_size, read_frames
+from uwdash.video.pixels import Image
+from uwdash.video.preview import all_frames, preview_rate
+from uwdash.video.reading import display_size, video_of
 
 Colour = tuple[int, ...]
 
@@ -34,19 +34,18 @@ def write_overlay(
 ) -> None:
     video = video_of(footage)
     size = display_size(video)
+    stretch = (size[0] / video.size[0], size[1] / video.size[1])
     with VideoWriter(out, size, preview_rate(footage), quality=23, preset="superfast") as writer:
-        for number, image in read_frames(video, threads=0):
-            scale = (size[0] / image.shape[1], size[1] / image.shape[0])
-            image = resized(image, size)
-            _draw(image, tracks.between(number, number), scale)
+        for number, image in all_frames(video, size, progress):
+            _draw(image, tracks.between(number, number), stretch)
             writer.write(image)
-            progress(min(1.0, number / footage.frame_count))
 
 
 def outline(image: Image, corners: list[int], colour: Colour, thickness: int) -> None:
     """A rectangle with a dark edge, so that it shows on sand and in black water alike."""
-    cv2.rectangle(image, corners[:2], corners[2:], _BLACK, thickness + 2)
-    cv2.rectangle(image, corners[:2], corners[2:], colour, thickness)
+    left, top, right, bottom = corners
+    for out, paint in enumerate([colour] * thickness + [_BLACK]):
+        cv2.rectangle(image, (left - out, top - out), (right + out, bottom + out), paint)
 
 
 def _draw(image: Image, boxes: Boxes, scale: float | tuple[float, float]) -> None:
@@ -58,7 +57,7 @@ def _draw(image: Image, boxes: Boxes, scale: float | tuple[float, float]) -> Non
     ids, species = boxes.id[seen].tolist(), boxes.species[seen].tolist()
     colours = [_colour(kind if id == NO_ID else id) for id, kind in zip(ids, species, strict=True)]
     for box, colour in zip(corners, colours, strict=True):
-        outline(image, box, colour, max(1, text_size // 12))
+        outline(image, box, colour, max(2, text_size // 10))
     for box, colour, id, kind in zip(corners, colours, ids, species, strict=True):
         name = boxes.species_names[kind]
         words = [boxes.id_name(id)] * (id != NO_ID) + [name] * (name != UNLABELLED)

@@ -1,44 +1,60 @@
 """Reads a video file or a folder of images. Frame n is the nth frame that decoding gives."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from uwdash.errors import InputError
-from uwdash.footage import DEFAULT_FPS, Footage
+from uwdash.footage import Footage
 from uwdash.video.clock import timed
-from uwdash.video.folder import image_files, read_image
-from uwdash.video.index import index_of
-from uwdash.video.pixels import Image, Size, resized, scaled_size
-from uwdash.video.seeking import wanted_frames
+from uwdash.video.file import VideoFile
+from uwdash.video.folder import ImageFolder
+from uwdash.video.pixels import Image, Size, scaled_size
+
+Video = VideoFile | ImageFolder
+
+
+def video_at(path: str | Path) -> Video:
+    """The footage with its index, which a process works out once unless the footage changes."""
+    path = Path(path)
+    try:
+        status = path.stat()
+        return _video_at(path.absolute(), status.st_size, status.st_mtime_ns)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@lru_cache(maxsize=64)
+def _video_at(path: Path, size_in_bytes: int, modified: int) -> Video:
+    if path.is_dir():
+        return ImageFolder.at(path)
+    if not size_in_bytes:
+        raise InputError(f"{path.name} is empty.")
+    return VideoFile.at(path)
+
+
+def video_of(footage: Footage) -> Video:
+    if footage.video is None:
+        raise InputError("This sequence has no video.")
+    return video_at(footage.video)
 
 
 def probe(path: str | Path) -> Footage:
-    path = Path(path)
-    if path.is_dir():
-        files = image_files(path)
-        height, width = read_image(files[0]).shape[:2]
-        return Footage(len(files), (width, height), DEFAULT_FPS, path)
-    index = index_of(path)
-    return Footage(len(index.timeline.stamps), index.size, float(index.rate), path)
+    video = video_at(path)
+    return Footage(len(video), video.size, float(video.rate), Path(path))
 
 
 def frame_times(path: str | Path) -> NDArray[np.float64]:
     """Each frame's time in seconds after the first."""
-    path = Path(path)
-    if path.is_dir():
-        return np.arange(len(image_files(path))) / DEFAULT_FPS
-    return index_of(path).timeline.times
+    return video_at(path).times
 
 
-def display_size(path: str | Path) -> Size:
+def display_size(video: Video) -> Size:
     """The size at which the image has its true shape: 1920x1080 for 1440x1080 HDV."""
-    path = Path(path)
-    width, height = probe(path).size or (0, 0)
-    aspect = 1 if path.is_dir() else index_of(path).pixel_aspect
+    (width, height), aspect = video.size, video.pixel_aspect
     return (round(width * aspect), height) if aspect >= 1 else (width, round(height / aspect))
 
 
@@ -49,32 +65,18 @@ def read_frames(
 
     More `threads` (0: one for each core) shorten the wait, for a little more CPU time.
     """
-    path = Path(path)
-    footage = probe(path)
-    assert footage.size
+    video = video_at(path)
     if frames is None:
-        numbers = np.arange(1, footage.frame_count + 1)
+        numbers = np.arange(1, len(video) + 1)
     else:
         numbers = np.unique(np.fromiter(frames, np.int64))
-    for number in numbers[(numbers < 1) | (numbers > footage.frame_count)][:1]:
-        raise InputError(f"{path.name} has frames 1 to {footage.frame_count:,}, not {number:,}.")
-    size = scaled_size(footage.size, scale)
-    if path.is_dir():
-        files = image_files(path)
-        images: Iterator[Image] = (
-            resized(read_image(files[number - 1], footage.size), size) for number in numbers
-        )
-    else:
-        images = _video_images(path, numbers, size, threads)
-    return zip(map(int, numbers), timed(images, threads != 1), strict=True)
+    for number in numbers[(numbers < 1) | (numbers > len(video))][:1]:
+        raise InputError(f"{Path(path).name} has frames 1 to {len(video):,}, not {number:,}.")
+    return numbered_images(video, numbers, scaled_size(video.size, scale), threads)
 
 
-def _video_images(
-    path: Path, numbers: NDArray[np.int64], size: Size, threads: int
-) -> Iterator[Image]:
-    index = index_of(path)
-    width, height = size[::-1] if index.turns % 2 else size
-    converter = VideoReformatter()
-    for frame in wanted_frames(path, index.timeline, numbers, threads):
-        frame = converter.reformat(frame, width, height, "bgr24", interpolation="AREA", threads=1)
-        yield np.ascontiguousarray(np.rot90(frame.to_ndarray(), index.turns), np.uint8)
+def numbered_images(
+    video: Video, numbers: NDArray[np.int64], size: Size, threads: int
+) -> Iterator[tuple[int, Image]]:
+    images = timed(video.images(numbers, size, threads), threaded=threads != 1)
+    return zip(map(int, numbers), images, strict=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from uwdash.errors import InputError
 from uwdash.video.container import decode_packet, decoded, open_video
-from uwdash.video.index import Timeline
+from uwdash.video.timeline import Timeline
 
 _WORTH_A_SEEK = 8
 """Frames that a seek must save, since it empties the decoder."""
@@ -43,7 +43,9 @@ def _by_seeking(
     frames = _needed_frames(stream, container.demux(stream), timeline, stamps)
     for done, stamp in enumerate(stamps):
         if jumps[done] and keys[done] > 0:
-            packets = _packets_from(container, stream, timeline.keyframes[: keys[done] + 1])
+            packets = _packets_for(
+                container, stream, int(stamp), timeline.keyframes[: keys[done] + 1]
+            )
             frames = _needed_frames(stream, packets, timeline, stamps)
         frame = next((f for f in frames if f.pts is not None and f.pts >= stamp), None)
         if frame is None or frame.pts != stamp:
@@ -52,23 +54,21 @@ def _by_seeking(
     return len(stamps)
 
 
-def _packets_from(
-    container: InputContainer, stream: av.VideoStream, keyframes: NDArray[np.int64]
+def _packets_for(
+    container: InputContainer, stream: av.VideoStream, stamp: int, keyframes: NDArray[np.int64]
 ) -> Iterator[av.Packet]:
-    """The packets from the last of these keyframes on. Some formats land late: then aim earlier."""
-    for aim in keyframes[::-1][:4].tolist():
+    """The packets from a keyframe at or before `stamp`. Some formats land late: then aim earlier."""
+    for aim in [stamp, *keyframes[::-1][:4].tolist()]:
         try:
             container.seek(aim, stream=stream)
         except av.FFmpegError:
             return
         packets = container.demux(stream)
-        for packet in packets:
-            if packet.is_keyframe and packet.pts is not None and packet.pts >= keyframes[-1]:
-                if packet.pts > keyframes[-1]:
-                    break
-                yield packet
-                yield from packets
-                return
+        key = next((packet for packet in packets if packet.is_keyframe), None)
+        if key is not None and key.pts is not None and key.pts <= stamp:
+            yield key
+            yield from packets
+            return
 
 
 def _needed_frames(
