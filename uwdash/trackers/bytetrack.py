@@ -72,7 +72,8 @@ def run(given: TrackerInput, parameters: ByteTrackParameters) -> Boxes:
         ~strong,
         np.minimum(weights, 1.0),
         1 - parameters.match_thresh,
-        int(parameters.frame_rate / 30 * parameters.track_buffer),
+        # The authors' code, and so every published result, waits one step more than its buffer.
+        int(parameters.frame_rate / 30 * parameters.track_buffer) + 1,
         new_filters(len(detections)),
     )
     return shown_tracks(detections, ids, boxes)

@@ -149,7 +149,10 @@ def _recover(
 
 @kernel
 def _re_update(filters: Floats, track: int, boxes: Floats, last: int, row: int, gap: int) -> None:
-    """Re-update: run the filter along a straight path from the last observation to the new one."""
+    """Re-update: run the filter along a straight path from the last observation to the new one.
+
+    The usual update follows, so the new observation counts twice, as in the authors' code.
+    """
     a, b = corners(boxes, last), corners(boxes, row)
     for k in range(1, gap + 1):
         share = k / gap

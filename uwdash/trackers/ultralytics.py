@@ -21,6 +21,7 @@ from uwdash.boxes import Boxes
 from uwdash.detect.models import COLOUR_TEXTURE
 from uwdash.detect.safe_import import import_extra, import_ultralytics
 from uwdash.errors import InputError
+from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import (
     Tracker,
     TrackerInput,
@@ -51,6 +52,7 @@ CameraMethod = Literal["sparseOptFlow", "orb", "sift", "ecc", "none"]
 
 class UltralyticsParameters(TrackerParameters):
     start_thresholds: ClassVar[tuple[str, ...]] = ("track_high_thresh", "new_track_thresh")
+    other_thresholds: ClassVar[tuple[str, ...]] = ("track_low_thresh",)
 
     def appearance_model(self) -> str | None:
         return vars(self)["appearance"] if vars(self).get("with_reid") else None
@@ -61,27 +63,46 @@ def run(kind: str, given: TrackerInput, parameters: UltralyticsParameters) -> Bo
         raise InputError("with_reid needs the video, and there is none.")
     import_ultralytics()
     import_extra("lap")
-    results = import_module("ultralytics.engine.results")
     # With the model "auto", they take embeddings from the caller and download nothing.
     settings = SimpleNamespace(**parameters.model_dump(), tracker_type=kind, model="auto")
     tracker = import_module("ultralytics.trackers.track").TRACKER_MAP[kind](args=settings)
-
     seen = given.detections
-    starts, ends = (np.searchsorted(seen.frame, given.steps, side) for side in ("left", "right"))
-    ids, boxes = np.full(len(seen), -1), np.empty((len(seen), 4))
+    starts = np.append(np.searchsorted(seen.frame, given.steps), len(seen))
     images = _images(given, getattr(settings, "gmc_method", "none"))
-    for step, (first, end, image) in enumerate(zip(starts, ends, images, strict=False)):
-        size = given.footage.size or (1, 1)
-        zoom = np.ones(4) if image is None else np.tile(np.divide(image.shape[1::-1], size), 2)
-        table = np.zeros((end - first, 6), np.float32)
-        table[:, :4], table[:, 4] = seen.xyxy[first:end] * zoom, seen.confidence[first:end]
-        looks = None if given.embeddings is None else given.embeddings[first:end].copy()
-        for *box, track, _, _, row in tracker.update(
-            results.Boxes(table, size[::-1]), image, feats=looks
-        ):
-            ids[first + int(row)], boxes[first + int(row)] = track, box / zoom
-        given.progress((step + 1) / len(starts))
-    return replace(seen, id=ids, xyxy=boxes)[ids >= 0]
+    found = [np.empty((0, 7))]
+    for step, (frame, image) in enumerate(zip(given.steps, images, strict=False)):
+        if len(rows := _update(tracker, given, starts[step], starts[step + 1], image)):
+            found.append(np.column_stack([rows, np.full(len(rows), frame)]))
+        given.progress((step + 1) / len(given.steps))
+    table = np.concatenate(found)
+    ids, row, frames = table[:, 4:].astype(np.int64).T
+    # FastTracker also reports hidden animals, with the detection that it last saw.
+    confidence = np.where(seen.frame[row] == frames, seen.confidence[row], np.nan)
+    return replace(
+        seen[row],
+        frame=frames.copy(),
+        id=ids.copy(),
+        xyxy=table[:, :4].copy(),
+        confidence=confidence,
+    )
+
+
+def _update(tracker: Any, given: TrackerInput, first: int, end: int, image: Any) -> Floats:
+    """Step once. Returns each track's corners, its id, and the row of its latest detection."""
+    seen, size = given.detections, given.footage.size or (1, 1)
+    zoom = np.ones(4) if image is None else np.tile(np.divide(image.shape[1::-1], size), 2)
+    # The row travels in the class column, which matching ignores, and which is only a float32.
+    columns = [
+        seen.xyxy[first:end] * zoom,
+        seen.confidence[first:end],
+        np.arange(first, end) % 2**24,
+    ]
+    boxes = import_module("ultralytics.engine.results").Boxes(
+        np.column_stack(columns).astype(np.float32), size[::-1]
+    )
+    looks = None if given.embeddings is None else given.embeddings[first:end].copy()
+    tracks = np.asarray(tracker.update(boxes, image, feats=looks), np.float64).reshape(-1, 8)
+    return np.column_stack([tracks[:, :4] / zoom, tracks[:, 4], end - (end - tracks[:, 6]) % 2**24])
 
 
 def _images(given: TrackerInput, camera_method: str) -> Iterator[Any]:

@@ -120,7 +120,7 @@ def _track(
     count = len(boxes)
     owner, ids = np.full(count, -1, np.int64), np.full(count, -1, np.int64)
     latest, hits = np.empty(count, np.int64), np.full(count, 0, np.int64)
-    before = np.full(count, -1, np.int64)  # a track's row before this row: the gallery
+    before = np.full(count, -1, np.int64)  # the same track's earlier row: a chain is a gallery
     gallery, misses = np.full(count, -1, np.int64), np.full(count, 0, np.int64)
     expected, gates, shown = np.empty((count, 4)), np.empty((count, 4)), np.empty((count, 4))
     live, unweighted = np.empty(0, np.int64), np.full(count, 1.0)
@@ -184,23 +184,24 @@ def _lookalikes(
             gates[track, axis] = filters[track, axis, VALUE] - reach
             gates[track, axis + 2] = filters[track, axis, VALUE] + reach
     which, columns, gains = overlapping_pairs(gates, tracks, boxes, rows, 0.0)
+    track_choices, row_choices = np.full(len(tracks), 0, np.int64), np.full(len(rows), 0, np.int64)
+    distances = np.empty(len(gains))
     for k in range(len(gains)):
-        track, row = tracks[which[k]], rows[columns[k]]
-        distance, gains[k] = mahalanobis_xyah(filters, track, corners(boxes, row)), 0.0
-        if distance <= rules.gate:
-            cost = 1 - _best_likeness(looks, row, latest[track], before, rules.gallery)
-            gains[k] = rules.max_distance - cost - rules.motion_weight * (distance - cost)
+        distances[k] = mahalanobis_xyah(filters, tracks[which[k]], corners(boxes, rows[columns[k]]))
+        track_choices[which[k]] += distances[k] <= rules.gate
+        row_choices[columns[k]] += distances[k] <= rules.gate
+    for k in range(len(gains)):
+        look, remembered = looks[rows[columns[k]]], latest[tracks[which[k]]]
+        unrivalled = track_choices[which[k]] == row_choices[columns[k]] == 1
+        gains[k] = 0.0
+        for _ in range(rules.gallery if distances[k] <= rules.gate else 0):
+            cost = 1 - np.dot(look, looks[remembered])
+            cost += rules.motion_weight * (distances[k] - cost)
+            gains[k], remembered = max(gains[k], rules.max_distance - cost), before[remembered]
+            # A pair with no rival is matched whatever it gains, so one good likeness is enough.
+            if remembered < 0 or (unrivalled and gains[k] > 0):
+                break
     return which, columns, gains
-
-
-@kernel
-def _best_likeness(looks: Vectors, row: int, remembered: int, before: Ints, budget: int) -> float:
-    """The highest cosine between a detection and the last `budget` of a track's."""
-    best, look = -1.0, looks[row]
-    while remembered >= 0 and budget > 0:
-        best = max(best, np.dot(look, looks[remembered]))
-        remembered, budget = before[remembered], budget - 1
-    return best
 
 
 @kernel

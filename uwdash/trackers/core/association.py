@@ -20,7 +20,8 @@ from uwdash.trackers.core.tracker import TrackerInput
 def steps_and_starts(given: TrackerInput) -> tuple[Ints, Ints]:
     """The step of each row, and the first row of each step, followed by the number of rows."""
     step_of = (given.detections.frame - given.steps[:1]) // given.stride
-    return step_of, np.cumsum(np.bincount(step_of + 1, minlength=len(given.steps) + 1))
+    counts = np.bincount(step_of + 1, minlength=len(given.steps) + 1)
+    return step_of, np.cumsum(counts, out=counts)
 
 
 def shown_tracks(detections: Boxes, ids: Ints, boxes: Floats) -> Boxes:

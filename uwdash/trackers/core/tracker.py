@@ -75,13 +75,14 @@ class TrackerParameters(PostProcessing):
 
     start_thresholds: ClassVar[tuple[str, ...]] = ()
     """The tracker's own parameters that a detection's score must reach to start a track."""
+    other_thresholds: ClassVar[tuple[str, ...]] = ()
 
     @model_validator(mode="after")
     def _follow_a_low_threshold(self) -> Self:
         """Unless it is given, `min_confidence` never undoes the tracker's own threshold."""
         if "min_confidence" not in self.model_fields_set:
-            lowest = min(getattr(self, name) for name in ("min_confidence", *self.start_thresholds))
-            object.__setattr__(self, "min_confidence", lowest)
+            names = ("min_confidence", *self.start_thresholds, *self.other_thresholds)
+            object.__setattr__(self, "min_confidence", min(getattr(self, name) for name in names))
         return self
 
     def appearance_model(self) -> str | None:
