@@ -57,7 +57,7 @@ def _by_seeking(
 def _packets_for(
     container: InputContainer, stream: av.VideoStream, stamp: int, keyframes: NDArray[np.int64]
 ) -> Iterator[av.Packet]:
-    """The packets from a keyframe at or before `stamp`. Some formats land late: then aim earlier."""
+    """The packets from a keyframe at or before `stamp`. If the seek lands late, aim earlier."""
     for aim in [stamp, *keyframes[::-1][:4].tolist()]:
         try:
             container.seek(aim, stream=stream)

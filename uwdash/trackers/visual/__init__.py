@@ -1,1 +1,1 @@
-"""What the trackers that follow the image share."""
+"""OpenCV's single-object trackers as multi-object trackers, and sweeps that share their work."""
