@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING
 from uwdash.boxes import Boxes
 from uwdash.frames import FrameRanges
 from uwdash.scoring.config import SCORING_VERSION, ScoreConfig
+from uwdash.scoring.counts import count
+from uwdash.scoring.crossings import Line
 from uwdash.scoring.metrics import pool
 from uwdash.scoring.uncertainty import compare, intervals
 
 if TYPE_CHECKING:
     from uwdash.scoring.result import ScoreResult
 
-__all__ = ["SCORING_VERSION", "ScoreConfig", "compare", "intervals", "pool", "score"]
+__all__ = [
+    "SCORING_VERSION",
+    "Line",
+    "ScoreConfig",
+    "compare",
+    "count",
+    "intervals",
+    "pool",
+    "score",
+]
 
 
 def score(

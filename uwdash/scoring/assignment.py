@@ -4,6 +4,8 @@ Where two matchings of a frame are equally good, TrackEval's answer is whichever
 the whole frame's matrix. Such frames are rare, so they alone are given to SciPy.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from uwdash.compiled import kernel
@@ -12,36 +14,44 @@ from uwdash.scoring.individuals import Mask
 from uwdash.scoring.overlaps import Overlaps
 
 _TIE = 1e-11
-_LARGEST_MATRIX = 1_000_000
+LARGEST_MATRIX = 1_000_000
+"""In a frame with a larger matrix than this, the sparse matcher's choice stands."""
 
 
-def match_frames(pairs: Overlaps, gains: Floats) -> Mask:
-    """The pairs with the greatest total gain in each frame."""
-    chosen = np.zeros(len(gains), np.bool_)
-    tied = np.zeros(len(gains), np.bool_)
-    _match_each(frame_bounds(pairs), pairs.truth_row, pairs.track_row, gains, chosen, tied)
-    for first in np.flatnonzero(tied):
-        rows = slice(first, np.searchsorted(pairs.frame, pairs.frame[first], "right"))
-        settle_tie(pairs, rows, gains, chosen)
+def match_frames(
+    pairs: Overlaps, gains: Floats, exact_gains: Callable[[], Floats] | None = None
+) -> Mask:
+    """The pairs with the greatest total gain in each frame.
+
+    `exact_gains` gives the gains rounded just as TrackEval rounds them, and is used only for ties.
+    """
+    bounds = frame_bounds(pairs)
+    chosen, tied = np.zeros(len(gains), np.bool_), np.zeros(len(bounds), np.bool_)
+    _match_each(bounds, pairs.truth_row, pairs.track_row, gains, chosen, tied)
+    if exact_gains and tied.any():
+        gains = exact_gains()
+    for n in np.flatnonzero(tied):
+        settle_tie(pairs, slice(bounds[n], bounds[n + 1]), gains, chosen)
     return chosen
 
 
 def frame_bounds(pairs: Overlaps) -> Ints:
     """Where each frame's pairs begin, and where the last ones end."""
-    return np.flatnonzero(np.diff(pairs.frame, prepend=-1, append=-2))[: 2 * len(pairs.frame)]
+    return np.flatnonzero(np.diff(pairs.frame, prepend=-1, append=-1))
 
 
 def settle_tie(pairs: Overlaps, rows: slice, gains: Floats, chosen: Mask) -> None:
-    """Choose again among one frame's pairs. In a huge frame the first choice stands."""
+    """Choose again among one frame's pairs."""
     from scipy.optimize import linear_sum_assignment
 
     shape, i, j = frame_matrix(pairs, rows)
-    if shape[0] * shape[1] <= _LARGEST_MATRIX:
-        matrix = np.zeros(shape)
-        matrix[i, j] = gains[rows]
-        best = np.zeros(shape, np.bool_)
-        best[linear_sum_assignment(-matrix)] = True
-        chosen[rows] = best[i, j]
+    if shape[0] * shape[1] <= LARGEST_MATRIX:
+        costs = np.zeros(shape)
+        costs[i, j] = -gains[rows]
+        column_of_row = np.full(shape[0], -1)
+        best_rows, best_columns = linear_sum_assignment(costs)
+        column_of_row[best_rows] = best_columns
+        chosen[rows] = column_of_row[i] == j
 
 
 def frame_matrix(pairs: Overlaps, rows: slice) -> tuple[tuple[int, int], Ints, Ints]:
@@ -99,4 +109,4 @@ def _match_each(
     bounds: Ints, truth_row: Ints, track_row: Ints, gains: Floats, chosen: Mask, tied: Mask
 ) -> None:
     for n in range(len(bounds) - 1):
-        tied[bounds[n]] = match_frame(bounds[n], bounds[n + 1], truth_row, track_row, gains, chosen)
+        tied[n] = match_frame(bounds[n], bounds[n + 1], truth_row, track_row, gains, chosen)

@@ -1,12 +1,13 @@
 """The HOTA matching (Luiten et al.), which is judged at 19 thresholds of overlap."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
-from uwdash.scoring.assignment import match_frames
+from uwdash.scoring.assignment import LARGEST_MATRIX, frame_bounds, frame_matrix, match_frames
 from uwdash.scoring.metrics import HOTA_THRESHOLDS
 from uwdash.scoring.overlaps import EPSILON, Overlaps
 
@@ -36,15 +37,33 @@ class Hota:
 def hota(pairs: Overlaps) -> Hota:
     """Match each frame by overlap times how well the two ids align over the whole video."""
     of_truth = np.bincount(pairs.truth_row, pairs.iou)[pairs.truth_row]
+    gains = _gains(pairs, of_truth)
+    chosen = match_frames(pairs, gains, lambda: _gains(pairs, _densely_summed(pairs, of_truth)))
+    matches = pairs.where(chosen)
+    # An even spacing gives the level to within one, far sooner than a search does.
+    nearest = np.clip(np.rint(matches.iou * 20).astype(np.int64) - 1, 0, len(_REACHED) - 1)
+    return Hota(matches, nearest + (matches.iou >= _REACHED[nearest]))
+
+
+def _gains(pairs: Overlaps, of_truth: Floats) -> Floats:
+    """`of_truth` is, for each pair, the sum of all overlaps of its true box."""
     of_track = np.bincount(pairs.track_row, pairs.iou)[pairs.track_row]
     shares = pairs.iou / (of_track + of_truth - pairs.iou)
     shared = np.bincount(pairs.link, shares, len(pairs.link_animal))
     boxes = pairs.truth.lengths[pairs.link_animal] + pairs.tracks.lengths[pairs.link_track]
-    alignment = shared / (boxes - shared)
-    matches = pairs.where(match_frames(pairs, alignment[pairs.link] * pairs.iou))
-    # An even spacing gives the level to within one, far sooner than a search does.
-    nearest = np.clip(np.rint(matches.iou * 20).astype(np.int64) - 1, 0, len(_REACHED) - 1)
-    return Hota(matches, nearest + (matches.iou >= _REACHED[nearest]))
+    return (shared / (boxes - shared))[pairs.link] * pairs.iou
+
+
+def _densely_summed(pairs: Overlaps, of_truth: Floats) -> Floats:
+    """NumPy adds a matrix's row in an order of its own, and the last bit can decide a tie."""
+    sums = of_truth.copy()
+    for first, end in pairwise(frame_bounds(pairs).tolist()):
+        shape, i, j = frame_matrix(pairs, slice(first, end))
+        if shape[0] * shape[1] <= LARGEST_MATRIX:
+            matrix = np.zeros(shape)
+            matrix[i, j] = pairs.iou[first:end]
+            sums[first:end] = matrix.sum(1)[i]
+    return sums
 
 
 @kernel

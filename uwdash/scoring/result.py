@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from uwdash.scoring.blocks import time_blocks
 from uwdash.scoring.config import ScoreConfig
+from uwdash.scoring.counts import Counts, count_errors
+from uwdash.scoring.crossings import Line
 from uwdash.scoring.evaluation import Evaluation
 from uwdash.scoring.metrics import Metrics, Totals, pool
 from uwdash.scoring.selection import Selection
@@ -34,7 +36,7 @@ class ScoreResult:
 
     @cached_property
     def headline(self) -> Metrics:
-        """The metrics without `species`, in about half the time."""
+        """The metrics without `species`, which spares a second round of matching."""
         return pool([self.headline_totals], species=False)
 
     @cached_property
@@ -46,6 +48,11 @@ class ScoreResult:
     def blocks(self) -> dict[str, Any]:
         """The sums for each block of time, which `intervals` and `compare` resample."""
         return time_blocks(self._found)
+
+    def counts(self, *, line: Line | None = None, area: float | None = None) -> dict[str, Counts]:
+        """What `count` gives for the scored `truth` and `tracks`, and the `error` between them."""
+        overlaps = self._found.overlaps
+        return count_errors(overlaps.truth, overlaps.tracks, len(self.frames), line, area)
 
     @cached_property
     def event_columns(self) -> "pa.Table":
