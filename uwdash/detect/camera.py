@@ -74,3 +74,7 @@ def _at_full_size(warp: NDArray[np.float64], factors: NDArray[np.float64]) -> ND
     enlarge = np.diag([*factors, 1.0])
     enlarge[:2, 2] = factors / 2
     return (enlarge @ np.vstack([warp, [0, 0, 1]]) @ np.linalg.inv(enlarge))[:2]
+
+
+def camera_moves(footage: Footage) -> bool:
+    return False

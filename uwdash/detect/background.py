@@ -1,0 +1,63 @@
+"""A Gaussian-mixture model of what a fixed camera sees when no animal is there."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from uwdash.detect.frames import Image
+
+_BRIGHTEST = 250
+_THRESHOLD = 16.0
+_LEAST_VARIANCE = 5.0
+_REFRESH = 15
+_DRIFT = 2
+_GRID = 24
+
+
+class Background:
+    def __init__(self, samples: Sequence[Image], memory: float) -> None:
+        """Start from the samples' median, so that animals in the first frame leave no ghost.
+
+        `memory` is the number of frames in which the model forgets.
+        """
+        self.reference = np.sort(np.stack(samples), axis=0)[len(samples) // 2]
+        self.rate, self.seen = 1 / memory, 0
+        self.mixture = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
+        self.mixture.setNMixtures(3)
+        self.mixture.setBackgroundRatio(0.7)
+        self.mixture.setVarInit(2 * _LEAST_VARIANCE)
+        self.mixture.setVarMin(_LEAST_VARIANCE)
+        self.mixture.apply(self.reference, learningRate=1)
+
+    def foreground(self, image: Image) -> tuple[Image, Image]:
+        """Learn from the next frame. Returns its foreground mask, and how much each pixel differs."""
+        change, noise = _change(image, self.reference)
+        # A little of the change in light is let through, so that the model follows the day.
+        relit = np.clip(image - change - self.reference, -_DRIFT, _DRIFT)
+        relit += change + self.reference
+        self.mixture.setVarThreshold(max(_THRESHOLD, _THRESHOLD * 3 * noise**2 / _LEAST_VARIANCE))
+        mask = self.mixture.apply(relit.clip(0, 255).astype(np.uint8), learningRate=self.rate)
+        self.seen += 1
+        if self.seen % _REFRESH == 0:
+            self.reference = self.mixture.getBackgroundImage()
+        return mask, cv2.transform(cv2.convertScaleAbs(change), np.full((1, 3), 1 / 3))
+
+
+def _change(image: Image, reference: Image) -> tuple[NDArray[np.int16], float]:
+    """The difference that neither exposure nor broad lighting explains, and its usual size."""
+    step = max(1, max(image.shape) // 64)
+    now, then = (one[::step, ::step].reshape(-1, 3).astype(np.float32) for one in (image, reference))
+    usable = (np.maximum(now, then) < _BRIGHTEST).all(axis=1)
+    gain = np.median((now[usable] + 4) / (then[usable] + 4), axis=0) if usable.any() else np.ones(3)
+    # Where either image is burnt out, both are cut off alike.
+    ceiling = (*(_BRIGHTEST * np.minimum(gain, 1)), 0)
+    expected = cv2.min(cv2.transform(reference, np.diag(gain)), ceiling)
+    change = cv2.subtract(cv2.min(image, ceiling), expected, dtype=cv2.CV_16S)
+
+    cell = max(1, max(image.shape) // _GRID)
+    coarse = (change[cell // 2 :: cell, cell // 2 :: cell] + 128).clip(0, 255).astype(np.uint8)
+    lighting = cv2.medianBlur(coarse, _GRID // 2 + 1).astype(np.int16) - 128
+    change -= cv2.resize(lighting, image.shape[1::-1])
+    return change, float(np.median(np.abs(change[::step, ::step]).mean(axis=2)))
