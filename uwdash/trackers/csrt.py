@@ -3,7 +3,7 @@
 from typing import Any
 
 from uwdash.trackers.visual.definition import visual_tracker
-from uwdash.trackers.visual.follower import Follower
+from uwdash.trackers.visual.follower import Follower, Size
 
 
 class CSRT(Follower):
@@ -12,6 +12,10 @@ class CSRT(Follower):
         import cv2
 
         return cv2.TrackerCSRT.create()
+
+    @classmethod
+    def longest_shape(cls, image_size: Size) -> float:
+        return 16
 
 
 TRACKERS = (

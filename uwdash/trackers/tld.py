@@ -1,7 +1,6 @@
 """Tracking-Learning-Detection (Kalal, Mikolajczyk and Matas, 2012), by OpenCV."""
 
 import ctypes
-import math
 import sys
 import threading
 import time
@@ -9,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from uwdash.trackers.visual.definition import visual_tracker
-from uwdash.trackers.visual.follower import Follower, Image, Rect
+from uwdash.trackers.visual.follower import Follower, Image, Rect, Size
 
 _RANDOM_NUMBERS = threading.Lock()
 
@@ -37,18 +36,12 @@ class TLD(Follower):
         return cv2.legacy.TrackerTLD.create()
 
     @classmethod
-    def safe_sides(
-        cls, sides: tuple[int, int], image_size: tuple[int, int]
-    ) -> tuple[int, int] | None:
+    def longest_shape(cls, image_size: Size) -> float:
         """TLD scans with windows of the box's shape, whose shorter side is 20 pixels or more.
 
         It crashes if none fits the image, and hangs if too few lie clear of the box.
         """
-        room = min(image_size)
-        if room < 3 * cls.smallest_side or not (grown := super().safe_sides(sides, image_size)):
-            return None
-        least = math.ceil(max(grown) * 2 * cls.smallest_side / room)
-        return min(max(grown[0], least), image_size[0]), min(max(grown[1], least), image_size[1])
+        return min(image_size) / (2.5 * cls.smallest_side)
 
 
 TRACKERS = (

@@ -1,11 +1,13 @@
 """What a visual tracker supplies: a way to follow one box from image to image."""
 
+import math
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Image = NDArray[np.uint8]
+Size = tuple[int, int]
 Rect = tuple[float, float, float, float]
 """Left, top, width and height, in pixels of the image that the tracker sees."""
 
@@ -35,10 +37,19 @@ class Follower:
         return rect if found else None
 
     @classmethod
-    def safe_sides(
-        cls, sides: tuple[int, int], image_size: tuple[int, int]
-    ) -> tuple[int, int] | None:
+    def longest_shape(cls, image_size: Size) -> float:
+        """The largest ratio of a box's sides that the tracker can take. Under 1: no box at all."""
+        return math.inf
+
+    @classmethod
+    def safe_sides(cls, sides: Size, image_size: Size) -> Size | None:
         """The nearest width and height that the tracker can take, or None if there is none."""
-        if min(image_size) < 2 * cls.smallest_side:
+        shape = cls.longest_shape(image_size)
+        if min(image_size) <= cls.smallest_side or shape < 1:
             return None
-        return max(sides[0], cls.smallest_side), max(sides[1], cls.smallest_side)
+        least = max(cls.smallest_side, math.ceil(max(sides) / shape))
+        width, height = (
+            min(max(sides[0], least), image_size[0]),
+            min(max(sides[1], least), image_size[1]),
+        )
+        return int(min(width, height * shape)), int(min(height, width * shape))
