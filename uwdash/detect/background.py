@@ -52,7 +52,7 @@ def _change(image: Image, reference: Image) -> tuple[NDArray[np.int16], float]:
     usable = (np.maximum(now, then) < _BRIGHTEST).all(axis=1)
     gain = np.median((now[usable] + 4) / (then[usable] + 4), axis=0) if usable.any() else np.ones(3)
     # Where either image is burnt out, both are cut off alike.
-    ceiling = (*(_BRIGHTEST * np.minimum(gain, 1)), 0)
+    ceiling = (*(_BRIGHTEST * np.minimum(gain, 1)).tolist(), 0)
     expected = cv2.min(cv2.transform(reference, np.diag(gain)), ceiling)
     change = cv2.subtract(cv2.min(image, ceiling), expected, dtype=cv2.CV_16S)
 

@@ -17,6 +17,9 @@ _FAINTEST_TEXTURE = 0.35
 _TEXTURED_SHARE = 0.25
 _LEAST_CORRELATION = 0.5
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-3)
+_STRETCHES, _STRETCH_SECONDS = 7, 2
+_UNRELATED = 0.15
+_LEAST_SHIFT = 0.007
 
 Texture = NDArray[np.float32]
 
@@ -77,4 +80,21 @@ def _at_full_size(warp: NDArray[np.float64], factors: NDArray[np.float64]) -> ND
 
 
 def camera_moves(footage: Footage) -> bool:
-    return False
+    """Whether the view shifts in most of a few short stretches from all over the footage."""
+    gap = min(max(1, round(_STRETCH_SECONDS * footage.fps)), footage.frame_count - 1)
+    starts = np.unique(np.linspace(1, footage.frame_count - gap, _STRETCHES).astype(np.int64))
+    images = frames_of(footage, np.union1d(starts, starts + gap), scale_to(footage, WORKING_SIDE))
+    textures = {number: texture_of(image) for number, image in images}
+    moved = sum(_view_shifted(textures[start], textures[start + gap]) for start in starts.tolist())
+    return moved > len(starts) / 2
+
+
+def _view_shifted(before: Texture | None, now: Texture | None) -> bool:
+    if before is None or now is None:
+        return False
+    warp = align(before, now)
+    if warp is None:  # A crowd can hide a still view, but it leaves some of it in place.
+        return bool(np.corrcoef(before.ravel(), now.ravel())[0, 1] < _UNRELATED)
+    height, width = now.shape
+    corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])
+    return bool(np.hypot(*(warp - STILL) @ corners).mean() > _LEAST_SHIFT * max(width, height))
