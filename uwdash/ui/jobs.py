@@ -1,0 +1,84 @@
+"""A job's progress, time left, cancel and retry."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from uwdash.errors import InputError
+from uwdash.jobs.status import cancel_job, job_progress
+from uwdash.ui.site import can_change, site
+from uwdash.ui.text import plain
+from uwdash.workspace.records import Job
+
+REFRESH_SECONDS = 1.0
+
+
+def show_job(
+    job: Job,
+    also: Callable[[Job], object] | None = None,
+    news: Callable[[], object] | None = None,
+) -> None:
+    """Show a job, once on a page. It refreshes itself, and the page reruns when it ends.
+
+    `also` draws more at each refresh, such as a live frame. The page also reruns whenever the
+    value of `news` changes.
+    """
+    if job.active:
+        _watch(job.id, also, news, news and news())
+    elif job.status == "done":
+        st.markdown(f":green[:material/check_circle:] {plain(job.title)}: done.")
+    else:
+        _show_stopped(job)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _watch(
+    job_id: str,
+    also: Callable[[Job], object] | None,
+    news: Callable[[], object] | None,
+    known: object,
+) -> None:
+    workspace = site().workspace
+    job = workspace.catalog.all(Job).get(job_id)
+    if not (job and job.active) or (news and news() != known):
+        st.rerun()
+    progress = job_progress(workspace, job)
+    parts = [job.title, progress.label if job.status == "running" else job.status]
+    if progress.seconds_left is not None:
+        parts.append(f"about {duration(progress.seconds_left)} left")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(progress.fraction, plain(" · ".join(filter(None, parts))))
+        if can_change():
+            stopping = job.status == "cancelling"
+            st.button("Cancel", f"cancel-{job.id}", disabled=stopping, on_click=_cancel, args=[job])
+    if also:
+        also(job)
+
+
+def _show_stopped(job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.status == "failed":
+            st.error(f"{plain(job.title)} failed. {plain(job.error or '')}")
+        else:
+            st.info(f"{plain(job.title)} was cancelled. What had finished is kept.")
+        if can_change():
+            st.button("Retry", f"retry-{job.id}", on_click=_retry, args=[job])
+
+
+def _cancel(job: Job) -> None:
+    if can_change():
+        cancel_job(site().workspace, job.id)
+
+
+def _retry(job: Job) -> None:
+    try:
+        if can_change():
+            site().runner.retry(job.id)
+    except InputError as error:
+        st.toast(plain(error))

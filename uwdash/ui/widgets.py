@@ -1,0 +1,114 @@
+"""Tables, charts and empty states, the same on every page."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import streamlit as st
+
+from uwdash.formats.spreadsheet import table_csv
+from uwdash.resources import PAGES
+from uwdash.scoring.glossary import GLOSSARY
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+_MOST_STATIC_ROWS = 40
+_FORMATS = {"fraction": "%.3f", "rate": "%.3f", "count": "%,d"}
+
+
+class PageEnd(Exception):
+    """Ends a page. Unlike `st.stop`, it leaves the shell to draw the page's link."""
+
+
+def end_page() -> NoReturn:
+    raise PageEnd
+
+
+def empty_state(message: str, page: str | None = None, action: str = "") -> None:
+    """Say in Markdown what is missing and what to do next, with a link to a page such as `run`."""
+    with st.container(border=True):
+        st.markdown(message)
+        if page and (PAGES / f"{page}.py").exists():
+            label = action or f"Go to {page.capitalize()}"
+            st.page_link(PAGES / f"{page}.py", label=label, icon=":material/arrow_forward:")
+
+
+def table(
+    rows: "pd.DataFrame",
+    name: str,
+    columns: Mapping[str, Any] | None = None,
+    static: bool | None = None,
+    **details: Any,
+) -> Any:
+    """A table that downloads as `name`.csv. Each name may occur once on a page.
+
+    A column named by a glossary key, such as `hota`, gets that metric's title, help and format.
+    A short table with a `species` column is `static` HTML, with the names in italics. Any other
+    is an `st.dataframe`, with `columns` as its `column_config`; its selection is returned.
+    """
+    from uwdash.figures.tables import column_title, html_table
+
+    if static is None:
+        static = "species" in rows and len(rows) <= _MOST_STATIC_ROWS and not (columns or details)
+    selection = None
+    with st.container(key=f"table-{name}", gap="xsmall", horizontal_alignment="right"):
+        if static:
+            st.html(html_table(rows))
+        else:
+            config = {column: metric_column(column) for column in rows if column in GLOSSARY}
+            config |= {"species": "Species", **(columns or {})}
+            details = {"hide_index": True, "placeholder": "n/a"} | details
+            selection = st.dataframe(rows, column_config=config, **details)
+        st.download_button(
+            "CSV",
+            lambda: table_csv(rows.rename(columns=column_title)),
+            f"{name}.csv",
+            "text/csv",
+            key=f"csv-{name}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+    return selection
+
+
+def metric_column(metric: str, **details: Any) -> Any:
+    term = GLOSSARY[metric]
+    return st.column_config.NumberColumn(
+        term.name, help=term.help, format=_FORMATS[term.unit], **details
+    )
+
+
+def chart(figure: "go.Figure", name: str, **details: Any) -> Any:
+    """A figure that downloads as `name`.svg or .png. Each name may occur once on a page.
+
+    Other arguments, such as `on_select` and `key`, go to `st.plotly_chart`.
+    """
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"],
+    }
+    with st.container(key=f"chart-{name}", gap=None):
+        selection = st.plotly_chart(figure, config=config, **{"key": f"plot-{name}"} | details)
+        download = component(Path(__file__).with_name("chart_download"))
+        download(key=f"download-{name}", data={"name": name})
+    return selection
+
+
+def explain(metrics: Iterable[str]) -> None:
+    """What these metrics mean and which way is better, for readers who cannot hover."""
+    with st.expander("What these measures mean", type="compact"):
+        st.markdown("\n".join(f"- **{GLOSSARY[m].name}.** {GLOSSARY[m].help}" for m in metrics))
+
+
+@cache
+def component(beside: Path) -> Any:
+    """The browser component in the .html, .css and .js files of this path's stem."""
+    files = {kind: beside.with_suffix(f".{kind}") for kind in ("html", "css", "js")}
+    parts: dict[str, Any] = {
+        k: file.read_text("utf-8") for k, file in files.items() if file.exists()
+    }
+    return st.components.v2.component(f"uwdash_{beside.stem}", **parts)
