@@ -57,7 +57,11 @@ def best_pairs(rows: Ints, columns: Ints, gains: Floats, column_count: int) -> I
                 k += 1
             nearest = settled
             for n in range(settled + 1, count):
-                if distance[reached[n]] < distance[reached[nearest]]:
+                length, least = distance[reached[n]], distance[reached[nearest]]
+                # Of equals, a free column ends the search; a pile of like boxes would be cubic.
+                if length < least or (
+                    length == least and chosen[reached[n]] < 0 <= chosen[reached[nearest]]
+                ):
                     nearest = n
             if settled == count or distance[reached[nearest]] >= shortest:
                 column, held[unpaired_row] = held[unpaired_row], -1

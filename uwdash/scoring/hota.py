@@ -9,7 +9,7 @@ from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
 from uwdash.scoring.assignment import LARGEST_MATRIX, frame_bounds, frame_matrix, match_frames
 from uwdash.scoring.metrics import HOTA_THRESHOLDS
-from uwdash.scoring.overlaps import EPSILON, Overlaps
+from uwdash.scoring.overlaps import EPSILON, Overlaps, chains
 
 _REACHED = HOTA_THRESHOLDS - EPSILON
 
@@ -77,33 +77,33 @@ def _sums(
     groups: int,
 ) -> Floats:
     thresholds = len(_REACHED)
-    shared = np.zeros((len(animal_boxes), thresholds + 1))
-    for k in range(len(link)):
-        shared[link[k], level[k]] += 1
-    for n in range(len(shared)):
-        for a in range(thresholds - 1, 0, -1):
-            shared[n, a] += shared[n, a + 1]
-
-    # A link's matches in one group are gathered first, and then weighed together.
     sums = np.zeros((groups, 5, thresholds))
-    waiting = np.zeros((len(animal_boxes), thresholds + 1))
-    following, latest = np.empty(len(link), np.int64), np.full(len(shared), -1, np.int64)
-    for k in range(len(link) - 1, -1, -1):
-        following[k], latest[link[k]] = latest[link[k]], group[k]
-    for k in range(len(link)):
-        n, g = link[k], group[k]
-        waiting[n, level[k]] += 1
-        if level[k]:
-            sums[g, 4, level[k] - 1] += overlap[k]
-        if following[k] != g:
-            count = 0.0
+    shared, waiting = np.zeros(thresholds + 1), np.zeros(thresholds + 1)
+    head, following = chains(link, len(animal_boxes))
+    for n in range(len(head)):
+        # How often the link is matched at each threshold gives the score of each of its matches.
+        k = head[n]
+        while k >= 0:
+            shared[level[k]] += 1
+            k = following[k]
+        k = head[n]
+        while k >= 0:
+            g = group[k]
+            waiting[level[k]] += 1
+            if level[k]:
+                sums[g, 4, level[k] - 1] += overlap[k]
+            k = following[k]
+            if k >= 0 and group[k] == g:
+                continue
+            count = both = 0.0
             for a in range(thresholds - 1, -1, -1):
-                count, waiting[n, a + 1] = count + waiting[n, a + 1], 0.0
-                both = shared[n, a + 1]
+                count, both, waiting[a + 1] = count + waiting[a + 1], both + shared[a + 1], 0.0
                 sums[g, 0, a] += count
                 sums[g, 1, a] += count * both / (animal_boxes[n] + track_boxes[n] - both)
                 sums[g, 2, a] += count * both / animal_boxes[n]
                 sums[g, 3, a] += count * both / track_boxes[n]
+                if k < 0:
+                    shared[a + 1] = 0.0
     for g in range(groups):
         for a in range(thresholds - 2, -1, -1):
             sums[g, 4, a] += sums[g, 4, a + 1]

@@ -124,11 +124,18 @@ def _overlapping(
 
 
 @kernel
+def chains(keys: Ints, key_count: int) -> tuple[Ints, Ints]:
+    """Group without sorting: each key's first row, and each row's next of that key, or -1."""
+    head, following = np.full(key_count, -1, np.int64), np.empty(len(keys), np.int64)
+    for k in range(len(keys) - 1, -1, -1):
+        following[k], head[keys[k]] = head[keys[k]], k
+    return head, following
+
+
+@kernel
 def _number_links(animal: Ints, track: Ints, animals: int, tracks: int) -> tuple[Ints, Ints]:
     """Each pair's link, numbered in order of animal, and one pair of each link."""
-    head, following = np.full(animals, -1, np.int64), np.empty(len(animal), np.int64)
-    for k in range(len(animal) - 1, -1, -1):
-        following[k], head[animal[k]] = head[animal[k]], k
+    head, following = chains(animal, animals)
     link, example = np.empty(len(animal), np.int64), np.empty(len(animal), np.int64)
     link_of_track = np.full(tracks, -1, np.int64)
     count = 0

@@ -4,12 +4,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from uwdash.scoring.blocks import time_blocks
+from uwdash.scoring.columns import to_arrow, to_pandas
 from uwdash.scoring.config import ScoreConfig
 from uwdash.scoring.counts import Counts, count_errors
 from uwdash.scoring.crossings import Line
 from uwdash.scoring.evaluation import Evaluation
 from uwdash.scoring.metrics import Metrics, Totals, pool
 from uwdash.scoring.selection import Selection
+from uwdash.scoring.tables import animal_table, event_table, track_table
 from uwdash.scoring.totals import overall_totals, species_totals
 
 if TYPE_CHECKING:
@@ -56,36 +58,31 @@ class ScoreResult:
 
     @cached_property
     def event_columns(self) -> "pa.Table":
-        from uwdash.scoring.tables import event_table
-
-        return event_table(self._found)
+        """`events` in Arrow, which does not import pandas. The next two are alike."""
+        return to_arrow(event_table(self._found))
 
     @cached_property
     def animal_columns(self) -> "pa.Table":
-        from uwdash.scoring.tables import animal_table
-
-        return animal_table(self._found)
+        return to_arrow(animal_table(self._found))
 
     @cached_property
     def track_columns(self) -> "pa.Table":
-        from uwdash.scoring.tables import track_table
-
-        return track_table(self._found)
+        return to_arrow(track_table(self._found))
 
     @cached_property
     def events(self) -> "pd.DataFrame":
         """A row for each match, false positive, miss and identity switch."""
-        return _data_frame(self.event_columns)
+        return to_pandas(event_table(self._found))
 
     @cached_property
     def animals(self) -> "pd.DataFrame":
         """A row for each true animal."""
-        return _data_frame(self.animal_columns)
+        return to_pandas(animal_table(self._found))
 
     @cached_property
     def tracks(self) -> "pd.DataFrame":
         """A row for each scored track."""
-        return _data_frame(self.track_columns)
+        return to_pandas(track_table(self._found))
 
     @cached_property
     def _named(self) -> Evaluation:
@@ -94,16 +91,3 @@ class ScoreResult:
         if self.config.match_species or len(species) <= 1:
             return self._found
         return Evaluation(overlaps, self.config, by_species=True)
-
-
-def _data_frame(table: "pa.Table") -> "pd.DataFrame":
-    import pandas as pd
-
-    # Ids with gaps would become floats, which cannot hold a large id exactly.
-    ids = [field.name for field in table.schema if field.nullable and field.type == "int64"]
-    frame = table.drop_columns(ids).to_pandas(use_threads=False)
-    for name in ids:
-        frame.insert(
-            table.column_names.index(name), name, pd.Int64Dtype().__from_arrow__(table[name])
-        )
-    return frame

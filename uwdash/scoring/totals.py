@@ -10,7 +10,7 @@ from uwdash.scoring.evaluation import Evaluation
 from uwdash.scoring.glossary import CAUSES, COVERAGE, TRACK_OUTCOMES
 from uwdash.scoring.metrics import HOTA_SUMS, Totals
 
-Columns = dict[str, NDArray[Any]]
+Sums = dict[str, NDArray[Any]]
 """Each sum, with one row a species."""
 
 
@@ -36,7 +36,7 @@ def species_totals(found: Evaluation, named: Evaluation) -> dict[str, Totals]:
     }
 
 
-def _found(evaluation: Evaluation) -> Columns:
+def _found(evaluation: Evaluation) -> Sums:
     """What the CLEAR matching gives."""
     truth, tracks, clear = evaluation.overlaps.truth, evaluation.overlaps.tracks, evaluation.clear
     false = evaluation.false_positives
@@ -61,7 +61,7 @@ def _found(evaluation: Evaluation) -> Columns:
     return columns
 
 
-def _judged(evaluation: Evaluation) -> Columns:
+def _judged(evaluation: Evaluation) -> Sums:
     """What the counts, the identity matching and the HOTA matching give."""
     truth, tracks = evaluation.overlaps.truth, evaluation.overlaps.tracks
     outcomes, hota = evaluation.outcomes, evaluation.hota
