@@ -55,6 +55,12 @@ class _Comparison:
     def best(self, moves: Iterable[_Move]) -> _Move:
         return max(moves, key=lambda move: self.overlaps(move).mean())
 
+    def without_idle_parts(self, move: _Move) -> _Move:
+        for name, unchanged in _Move()._asdict().items():
+            simpler = move._replace(**{name: unchanged})
+            move = move if self.is_clearly_better(move, simpler) else simpler
+        return move
+
     def is_clearly_better(self, move: _Move, than: _Move) -> bool:
         """A paired test over frames, since the boxes of one frame err together."""
         gains = self.overlaps(move) - self.overlaps(than)
@@ -76,12 +82,13 @@ def best_fit(boxes: Boxes, footage: Footage, reference: Boxes) -> Fit:
         move = comparison.best(move._replace(offset=offset) for offset in offsets)
         move = comparison.best(move._replace(rate=rate) for rate in rates)
         move = comparison.best(move._replace(scale=size) for size in sizes)
-    # Each part of the correction must earn its place.
-    for name, unchanged in _Move()._asdict().items():
-        simpler = move._replace(**{name: unchanged})
-        move = move if comparison.is_clearly_better(move, simpler) else simpler
+    # Boxes that run past the video's end by just this offset need no further proof.
+    is_proven = move == _Move(footage.frame_count - boxes.last_frame) and move.offset < 0
+    if not is_proven:
+        move = comparison.without_idle_parts(move)
+        is_proven = comparison.is_clearly_better(move, _Move())
     before, after = (float(comparison.overlaps(m).mean()) for m in (_Move(), move))
-    if after < GOOD_FIT or not comparison.is_clearly_better(move, _Move()):
+    if after < GOOD_FIT or not is_proven:
         return Fit(None, before, before)
     correction = Correction(
         frame_offset=move.offset,

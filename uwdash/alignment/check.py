@@ -116,7 +116,7 @@ def _wrong_size(boxes: Boxes, footage: Footage) -> Suggestion | None:
 def _size_that_fits(boxes: Boxes, size: tuple[int, int], overflows: bool) -> tuple[int, int] | None:
     """Another image size that the boxes fill, as they would not by chance."""
     reach = np.quantile(boxes.xyxy[:, 2:], 0.995, axis=0)
-    if reach.max() <= 1 + _BORDER:
+    if reach.max() < 2:
         return 1, 1
     alike = [(round(size[0] * factor), round(size[1] * factor)) for factor in (0.25, 0.5, 2)]
     alike += [s for s in COMMON_SIZES if s[1] == size[1] or s[0] * size[1] == s[1] * size[0]]

@@ -12,8 +12,9 @@ from uwdash.formats.core.containers import zipped
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
 from uwdash.formats.core.labels import labels_beside, name_classes, read_labels
+from uwdash.formats.core.numerals import is_number
 from uwdash.formats.core.rows import Rows, corners_of
-from uwdash.formats.core.sheet import Sheet, is_number
+from uwdash.formats.core.sheet import Sheet
 from uwdash.species import UNLABELLED, species_key
 
 _BOX = ("left", "top", "width", "height")

@@ -11,6 +11,7 @@ from uwdash.formats.core.arrow import csv_rows, from_codes, table_of
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
 from uwdash.formats.core.labels import labels_beside, name_classes
+from uwdash.formats.core.numerals import is_number
 from uwdash.formats.core.rows import Rows, corners_of
 from uwdash.formats.core.sheet import Columns, Sheet
 from uwdash.formats.spreadsheet import BYTE_ORDER_MARK, as_text, from_text
@@ -67,7 +68,7 @@ def read(file: File, request: Request) -> Rows:
     numbers = {key: at[key] for key in ("frame", *layout, "confidence") if key in at}
     texts = {key: at[key] for key in ("id", "species", "video") if key in at}
     _check_width(file.sheet, header)
-    columns = _one_video(file.sheet.columns(line + 1, numbers, texts), request)
+    columns = _one_video(file.sheet.columns(_first_row(file.sheet, line), numbers, texts), request)
     xyxy = _corners(layout, *(columns.numbers[key] for key in layout))
     rows = Rows(columns.place, columns.numbers["frame"], xyxy)
     rows.confidence = columns.numbers.get("confidence")
@@ -87,6 +88,13 @@ def read(file: File, request: Request) -> Rows:
             first = 0 if (classes == 0).any() else 1
             name_classes(rows, classes, labels_beside(file, request), first)
     return rows
+
+
+def _first_row(sheet: Sheet, header_line: int) -> int:
+    """The line after the header, or after a row of units under it."""
+    below = [(line, cells) for line, cells in sheet.above if line > header_line]
+    has_units = sheet.sample and below and not any(map(is_number, below[0][1]))
+    return below[0][0] + 1 if has_units else header_line + 1
 
 
 def _layout(place: str, header: list[str], at: dict[str, int]) -> tuple[str, ...]:

@@ -11,8 +11,9 @@ from uwdash.boxes import NO_ID, Boxes, Stated
 from uwdash.errors import InputError
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
+from uwdash.formats.core.numerals import is_number
 from uwdash.formats.core.rows import RowList, Rows
-from uwdash.formats.core.sheet import Sheet, is_number
+from uwdash.formats.core.sheet import Sheet
 from uwdash.formats.spreadsheet import as_text, from_text
 from uwdash.species import UNLABELLED
 
@@ -76,8 +77,10 @@ def _species(cells: list[str]) -> tuple[str, bool]:
             if own:
                 return own[0].removeprefix(_OWN_SPECIES), True
             break
-        if at + 1 == len(cells):
-            raise KeyError(f"the score of {name}")
+        if at + 1 == len(cells) and not best:
+            raise KeyError(f"score of {name}")
+        if at + 1 == len(cells) or not cells[at + 1]:
+            return from_text(best or name), False
         if (score := float(cells[at + 1].replace(",", "."))) > best_score:
             best, best_score = name, score
     return from_text(best), False
@@ -126,7 +129,7 @@ def write(boxes: Boxes, output: Output) -> bytes:
         *(column.tolist() for column in (*columns, species, track_species)), strict=True
     ):
         row = [id, "", frame - 1, *corners, score, -1]
-        if names[of_track] != UNLABELLED or own != of_track:
+        if names != (UNLABELLED,):
             row += [cells[of_track], score]
         writer.writerow(row if own == of_track else [*row, _OWN_SPECIES + names[own]])
     return text.getvalue().encode(errors="replace")

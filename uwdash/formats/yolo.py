@@ -10,8 +10,8 @@ from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Request
 from uwdash.formats.core.labels import LABEL_FILES, name_classes, read_labels
 from uwdash.formats.core.numbered import first_number, numbered_files
+from uwdash.formats.core.numerals import is_number
 from uwdash.formats.core.rows import RowList, Rows, enclosing
-from uwdash.formats.core.sheet import is_number
 from uwdash.frames import FrameRanges
 
 _LARGEST_FRACTION = 1.5

@@ -1,5 +1,7 @@
 """From a file's rows to the box table: the checks that all formats share."""
 
+import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +16,8 @@ from uwdash.formats.core.rows import Rows, whole_ids
 from uwdash.species import UNLABELLED
 
 _FARTHEST_PIXEL = 1e9
+_LEAST_SCORE = 1e-6
+"""Above 0, which would flag a box as ignored."""
 
 
 def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
@@ -33,7 +37,7 @@ def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
         ids,
         confidence,
         codes,
-        [name.encode(errors="replace").decode() for name in names] or [UNLABELLED],
+        [_tidy_name(name) for name in names] or [UNLABELLED],
         id_names=id_names,
         stated=replace(rows.stated, frames=annotated or None),
     ).renamed()
@@ -44,6 +48,11 @@ def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
     if flat:
         rows.notes.append(f"Boxes with no width or height, which can match nothing: {flat:,}.")
     return boxes
+
+
+def _tidy_name(name: str) -> str:
+    """One spelling for an accent, and plain single spaces between words."""
+    return re.sub(r"[\s\0-\x1f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", name))
 
 
 def _frames(rows: Rows, first_frame: int) -> NDArray[np.int64]:
@@ -97,6 +106,8 @@ def _confidences(rows: Rows, role: Role | None) -> NDArray[np.float64]:
         rows.notes.append("Every confidence is 0, so the boxes count as having no score.")
         return np.ones(len(given))
     scores = given[~unscored] if unscored.any() else given
+    if 0 < len(scores) < len(given):
+        rows.converted["from no confidence to 1"] += len(given) - len(scores)
     if len(scores) and not 0 <= scores.min() <= scores.max() <= 1:
         given = _squeezed(rows, given, scores, role)
     if role == "truth" and (flagged := np.count_nonzero(given == 0)):
@@ -108,8 +119,12 @@ def _squeezed(
     rows: Rows, given: NDArray[np.float64], scores: NDArray[np.float64], role: Role | None
 ) -> NDArray[np.float64]:
     low, high = scores.min(), scores.max()
-    if low >= 0 and high < 1.001:
-        return np.minimum(given, 1)
+    odd = np.count_nonzero((scores < 0) | (scores > 1))
+    # A few odd scores must not change the meaning of all the others.
+    are_few = odd <= len(scores) * (0.1 if low < 0 else 0.5)
+    if role == "truth" or are_few or (low >= 0 and high < 1.001):
+        rows.notes.append(f"Confidences outside 0 to 1, moved to the nearer end: {odd:,}.")
+        return np.where(given < 0, _LEAST_SCORE, np.minimum(given, 1))
     if low >= 0 and 10 < high <= 100 and np.median(scores[scores > 0]) > 1:
         rows.notes.append("The confidences are percentages, and were divided by 100.")
         return given / 100

@@ -38,6 +38,8 @@ def files_in(path: Path, open_archives: ExitStack) -> list[File] | File:
         wanted = (entry for entry in sorted(entries, key=str) if _is_annotation(entry, path))
         return [File.on_disk(entry) for entry in wanted if entry.is_file()]
     file = File.on_disk(path)
+    if not path.is_file():
+        raise InputError(f"{path} is not a file or a folder.")
     if file.start.startswith(_OLD_EXCEL):
         return _sheets(file)
     if not file.start.startswith((b"PK\3\4", b"PK\5\6")):
@@ -131,7 +133,9 @@ def _sheets(workbook: File) -> list[File]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(workbook.read()))
         grids = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     except CalamineError as error:

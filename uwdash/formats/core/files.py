@@ -56,7 +56,8 @@ class File:
 
     @property
     def is_text(self) -> bool:
-        return "\0" not in self.head
+        """UTF-16 holds zero bytes too, but it decodes cleanly."""
+        return b"\0" not in self.start or not re.search("[\0\ufffd]", self.head[:-1])
 
     def text(self) -> str:
         data = self.read()

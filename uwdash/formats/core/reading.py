@@ -157,11 +157,21 @@ def _find_annotations(
             parts["/".join(file.path.parts[root:])] = format or formats()["mot"], [file]
     if problems and not parts:
         raise problems[0]
-    usual = _USUAL_NAME.get(request.role or "")
-    for_role = {name: part for name, part in parts.items() if name.rpartition("/")[2] == usual}
     if not parts:
         _refuse(source)
-    return request.choose(source, for_role if for_role and request.part is None else parts)
+    if request.part is None and request.role in _USUAL_NAME:
+        parts = {name: parts[name] for name in _names_for(source, list(parts), request.role)}
+    return request.choose(source, parts)
+
+
+def _names_for(source: str, names: list[str], role: str) -> list[str]:
+    """In the MOTChallenge layout, a file's name says whether it is truth or detections."""
+    base = {name: name.rpartition("/")[2].lower() for name in names}
+    fitting = [name for name in names if base[name] == _USUAL_NAME[role]]
+    fitting = fitting or [name for name in names if base[name] not in _USUAL_NAME.values()]
+    if not fitting:
+        raise InputError(f"{source} holds {names[0]}, but no {role}.")
+    return fitting
 
 
 def _fitted(source: str, boxes: Boxes, rows: Rows, request: Request) -> Boxes:

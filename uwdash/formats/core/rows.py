@@ -159,4 +159,6 @@ def _in_words(error: BaseException) -> str:
     text = str(error)
     if text.startswith(("could not convert string", "invalid literal")):
         return f"{text.split(': ', 1)[1][:60]} is not a number"
+    if text.endswith("'NoneType'"):
+        return "a number is missing"
     return f"the entry does not have the form that this format uses ({text})"

@@ -14,16 +14,13 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from uwdash.errors import InputError
-from uwdash.formats.core.arrow import from_numpy, to_codes, to_numpy
+from uwdash.formats.core.arrow import to_codes, to_numpy
+from uwdash.formats.core.numerals import is_number, parse_numbers
 from uwdash.formats.core.rows import check_box_count
 
 _SEPARATORS = ",;\t |"
 _HEAD_CHARACTERS = 2**16
 _HEAD_ROWS = 60
-_NUMBER = r"[+-]?([0-9]+([.,][0-9]+|\.)?|[.,][0-9]+)([eE][+-]?[0-9]+)?"
-_NO_VALUE = r"(?i)^(|nan|na|n/a|#n/a|null|none|-)$"
-
-is_number = re.compile(_NUMBER).fullmatch
 
 
 def is_data(cells: Sequence[str]) -> bool:
@@ -68,9 +65,8 @@ class Sheet:
 
     def rows(self, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """The line number and cells of each row from here on that is not empty."""
-        reader = csv.reader(
-            self._lines(first_line), delimiter=self.separator, skipinitialspace=True
-        )
+        lines = self._lines(first_line)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         line = first_line
         try:
             for cells in reader:
@@ -78,7 +74,9 @@ class Sheet:
                     yield line, cells
                 line = first_line + reader.line_num
         except csv.Error:
-            raise InputError(f"{self.name}, line {line}: a quotation mark is not closed.") from None
+            raise InputError(
+                f"{self.name}, line {line}: a quotation mark is out of place."
+            ) from None
 
     def columns(
         self, first_line: int, numbers: Mapping[str, int], texts: Mapping[str, int]
@@ -97,7 +95,8 @@ class Sheet:
             values = {key: to_numpy(table[f"f{at}"].chunks, float) for key, at in numbers.items()}
         else:
             table, lines = self._tidied(first_line, sorted({*numbers.values(), *texts.values()}))
-            values = self._parsed({key: table[f"f{at}"] for key, at in numbers.items()}, lines)
+            cells = {key: table[f"f{at}"] for key, at in numbers.items()}
+            values = parse_numbers(cells, self.separator, Columns(self.name, lines, {}, {}).place)
         codes = {key: to_codes(table[f"f{at}"]) for key, at in texts.items()}
         return Columns(self.name, lines, values, codes)
 
@@ -124,7 +123,7 @@ class Sheet:
         if self.text.endswith("\n") or not self.sample:
             return
         last = data[data.rfind(b"\n", 0, -1) + 1 :].decode()
-        count = last.strip().count(self.separator) + 1
+        count = last.strip(" \n").count(self.separator) + 1
         others = self.sample[:-1] or self.sample
         if re.match(r"[^#]*[0-9]", last) and count < min(map(len, others)):
             raise InputError(
@@ -152,38 +151,6 @@ class Sheet:
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         return table, np.array(lines, np.int64)
-
-    def _parsed(
-        self, columns: Mapping[str, pa.ChunkedArray], lines: NDArray[np.int64]
-    ) -> dict[str, NDArray[np.float64]]:
-        import pyarrow.compute as pc
-
-        def anywhere(pattern: str) -> bool:
-            found = (pc.match_substring_regex(column, pattern) for column in columns.values())
-            return any(pc.any(cells).as_py() for cells in found)
-
-        # 1,234 is a decimal only where the file shows that its commas are decimal marks.
-        decimal_commas = not anywhere(r"\.") and (
-            self.separator == ";" or anywhere(r"^-?0?,|,([0-9]{1,2}|[0-9]{4,})$|[0-9]{4},")
-        )
-        values = {}
-        for key, column in columns.items():
-            cells = pc.replace_substring(column, ",", ".") if decimal_commas else column
-            cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
-            cells = pc.replace_substring_regex(cells, _NO_VALUE, "nan")
-            good = pc.match_substring_regex(cells, f"^(nan|{_NUMBER.replace('[.,]', '[.]')})$")
-            bad = pc.filter(from_numpy(np.arange(len(cells))), pc.invert(good))
-            if len(bad):
-                row = bad[0].as_py()
-                raise _not_a_number(f"{self.name}, line {lines[row]}", key, column[row].as_py())
-            values[key] = to_numpy(cells.cast(pa.float64()).chunks, float)
-        return values
-
-
-def _not_a_number(place: str, column: str, cell: str) -> InputError:
-    grouped = re.fullmatch(r"[-+0-9.,'\s]+", cell)
-    advice = " Use one decimal mark throughout, and no thousands separators." if grouped else ""
-    return InputError(f"{place}: {column} is {cell[:40]!r}, which is not a number.{advice}")
 
 
 def _clean_table(data: bytes, separator: str, kinds: Mapping[str, pa.DataType]) -> pa.Table | None:

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Request
 from uwdash.formats.core.markup import xml_elements, xml_place
+from uwdash.formats.core.numerals import is_number
 from uwdash.formats.core.rows import RowList, Rows, corners_of, enclosing, stated_size
-from uwdash.formats.core.sheet import is_number
 from uwdash.formats.cvat.tasks import Task, tasks_in
 from uwdash.frames import FrameRanges
 
