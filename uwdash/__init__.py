@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from uwdash.formats import read_boxes, write_boxes
     from uwdash.scoring import score
     from uwdash.trackers.core.pipeline import track
+    from uwdash.workspace.query import query
 
-__all__ = ["Boxes", "InputError", "read_boxes", "score", "track", "write_boxes"]
+__all__ = ["Boxes", "InputError", "query", "read_boxes", "score", "track", "write_boxes"]
 
 # Loaded on first use, so that `uwdash --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -18,6 +19,7 @@ _HOMES = {
     "InputError": "errors",
     "read_boxes": "formats",
     "write_boxes": "formats",
+    "query": "workspace.query",
     "score": "scoring",
     "track": "trackers.core.pipeline",
 }

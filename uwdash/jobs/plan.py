@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 
 from uwdash.detect.detector import DetectorConfig
+from uwdash.detect.models import COLOUR_TEXTURE, MOTION
 from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_of
@@ -39,7 +41,7 @@ class _Origin:
 
 
 def plan_runs(workspace: Workspace, request: RunRequest) -> list[PlannedRun]:
-    """Each distinct run once: a scale, for one, makes no new run of a tracker that sees no image."""
+    """Each distinct run once: a scale makes no new run of a tracker that sees no image."""
     check_grid_size(len(request.videos) * len(request.configs))
     if request.detections and request.detector:
         raise InputError("Choose a set of detections or a detector, not both.")
@@ -87,7 +89,11 @@ def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
         raise InputError(f"A detector needs the video, and {video.name} has none.")
     key = hash_of(video.content_hash, request.detector.fingerprint(), _version("av"))
     source = DetectorOutput(key, workspace.footage(video), request.detector)
-    return _Origin(request.detector.label, source, request.detector)
+    changed = request.detector.model_dump(exclude_defaults=True, exclude={"model"})
+    name = " ".join(
+        [Path(request.detector.model).name, *(f"{k}={v:g}" for k, v in changed.items())]
+    )
+    return _Origin(name, source, request.detector)
 
 
 def _plan_run(
@@ -140,7 +146,8 @@ def _cue_keys(config: TrackConfig, images: object, boxes: object) -> dict[str, s
 
 
 def _trained_on(video: Video, appearance: str | None, detector: DetectorConfig | None) -> bool:
-    models = [model for model in (appearance, detector and detector.model) if model]
+    used = (appearance, detector.model if detector else None)
+    models = [model for model in used if model and model not in (MOTION, COLOUR_TEXTURE)]
     if not models:
         return False
     from uwdash.detect.training import trained_on

@@ -65,10 +65,20 @@ class Catalog:
         with self._connect() as database:
             database.begin()
             for table, records in changes.items():
-                # Marked first: after a crash, a needless reload is harmless and a missed one is not.
+                # Marked first: a crash may cause a needless reload, but never a missed one.
                 self._revision_file(table).write_bytes(secrets.token_bytes(8))
                 _replace_rows(database, table, records)
             database.commit()
+
+    def copy_to(self, database: duckdb.DuckDBPyConnection) -> None:
+        """Copy the tables into a private database, which can then be queried at leisure."""
+        path = str(self.file).replace("'", "''")
+        with self.lock:
+            database.execute(f"ATTACH '{path}' AS stored (READ_ONLY)")
+            try:
+                database.execute("COPY FROM DATABASE stored TO memory")
+            finally:
+                database.execute("DETACH stored")
 
     def _revision_file(self, table: str) -> Path:
         return self._revisions / f"{table}.revision"

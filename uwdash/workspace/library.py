@@ -1,50 +1,17 @@
 """Adding videos, truth, detections and other programs' tracks to a workspace."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
-from uwdash.footage import DEFAULT_FPS, Footage
-from uwdash.formats import Imported, read_annotations
-from uwdash.formats.sequence import Source, read_source
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_boxes, hash_of
+from uwdash.sequences import Sequence
 from uwdash.workspace import Workspace
 from uwdash.workspace.records import Basis, Detections, Record, Run, Video
 from uwdash.workspace.video_files import describe_file
-
-
-@dataclass(frozen=True)
-class Sequence:
-    """A source that has been read and checked, and is in no workspace yet."""
-
-    name: str
-    footage: Footage
-    truth: Imported | None = None
-    detections: dict[str, Imported] = field(default_factory=dict)
-    simulated: bool = False
-    simulated_detections: bool = False
-
-
-def read_sequence(
-    source: Path | Source, truth: Path | None = None, detections: Path | None = None
-) -> Sequence:
-    """Read a video, a folder of images or a MOTChallenge folder. Given files replace its own."""
-    found = source if isinstance(source, Source) else read_source(source)
-    footage = _stated_footage(found)
-    truth_file, detections_file = truth or found.truth, detections or found.detections
-    read_truth = read_annotations(truth_file, footage, role="truth") if truth_file else None
-    sets = {}
-    if detections_file:
-        sets[detections_file.stem] = read_annotations(detections_file, footage, role="detections")
-    tables = [read.boxes for read in (read_truth, *sets.values()) if read]
-    footage = footage or _footage_of_boxes(found, tables)
-    simulated_detections = found.simulated and detections is None
-    return Sequence(found.name, footage, read_truth, sets, found.simulated, simulated_detections)
 
 
 def add_sequence(
@@ -62,8 +29,8 @@ def add_sequence(
             video_id=video.id, frames=str(FrameRanges.span(1, video.frame_count))
         )
         for read in sequence.detections.values():
-            _check_fit(read.boxes, video, "detections")
-        if sequence.truth:
+            check_fit(read.boxes, video.name, video.frame_count, "detections")
+        if sequence.truth and not _is_superseded(workspace, video, sequence):
             basis = _with_truth(
                 workspace, video, basis, sequence.truth.boxes, frames, truth_made_from
             )
@@ -106,7 +73,7 @@ def add_detections(
     boxes: Boxes,
     frames_per_second: float | None = None,
 ) -> Detections:
-    _check_fit(boxes, video, "detections")
+    check_fit(boxes, video.name, video.frame_count, "detections")
     with workspace.catalog.lock:
         added = _detections(workspace, workspace.video(video.id), name, boxes, simulated=False)
         added = added.changed(frames_per_second=frames_per_second or added.frames_per_second)
@@ -116,7 +83,7 @@ def add_detections(
 
 def add_results(workspace: Workspace, video: Video, name: str, tracks: Boxes) -> Run:
     """Enter another program's tracks as a run. Runs of one name on several videos are pooled."""
-    _check_fit(tracks, video, "tracks")
+    check_fit(tracks, video.name, video.frame_count, "tracks")
     key = hash_boxes(tracks)
     with workspace.catalog.lock:
         others = [run for run in workspace.runs(video) if run.imported and run.tracks != key]
@@ -157,28 +124,6 @@ def unused_video_name(workspace: Workspace, name: str) -> str:
     return _unused_name(name, (video.name for video in workspace.videos))
 
 
-def _stated_footage(source: Source) -> Footage | None:
-    if source.video:
-        from uwdash.video import probe
-
-        footage = probe(source.video)
-        # Images have no rate of their own.
-        return replace(footage, fps=source.fps) if source.fps and source.video.is_dir() else footage
-    if source.frame_count:
-        return Footage(source.frame_count, source.size, source.fps or DEFAULT_FPS)
-    return None
-
-
-def _footage_of_boxes(source: Source, tables: list[Boxes]) -> Footage:
-    stated = [table.stated for table in tables]
-    ends = [table.last_frame for table in tables] + [s.frames.last for s in stated if s.frames]
-    if not any(ends):
-        raise InputError(f"{source.name} has no video, no boxes and no stated length.")
-    size = source.size or next((s.size for s in stated if s.size), None)
-    fps = source.fps or next((s.fps for s in stated if s.fps), DEFAULT_FPS)
-    return Footage(max(ends), size, fps)
-
-
 def _named(workspace: Workspace, name: str) -> Video | None:
     return next((v for v in workspace.videos if v.name.casefold() == name.casefold()), None)
 
@@ -206,6 +151,14 @@ def _known_or_new(
     )
 
 
+def _is_superseded(workspace: Workspace, video: Video, sequence: Sequence) -> bool:
+    """Adding detections to a folder's video must not bring back the folder's old truth."""
+    if not (sequence.truth and sequence.own_truth and video.basis_id):
+        return False
+    older = {basis.truth for basis in workspace.bases(video)} - {workspace.basis(video).truth}
+    return hash_boxes(sequence.truth.boxes) in older
+
+
 def _with_truth(
     workspace: Workspace,
     video: Video,
@@ -214,7 +167,7 @@ def _with_truth(
     frames: FrameRanges | None,
     made_from: str | None,
 ) -> Basis:
-    _check_fit(truth, video, "truth")
+    check_fit(truth, video.name, video.frame_count, "truth")
     whole = FrameRanges.span(1, video.frame_count)
     unchanged = hash_boxes(truth) == basis.truth
     # A correction of partial truth is still partial, unless it says or shows otherwise.
@@ -261,11 +214,11 @@ def _unused_name(name: str, taken: Iterable[str]) -> str:
     return next(candidate for candidate in names if candidate.casefold() not in used)
 
 
-def _check_fit(boxes: Boxes, video: Video, what: str) -> None:
-    if boxes.last_frame > video.frame_count:
+def check_fit(boxes: Boxes, name: str, frame_count: int, what: str) -> None:
+    if boxes.last_frame > frame_count:
         raise InputError(
-            f"The last box of the {what} is on frame {boxes.last_frame:,}, but {video.name} ends "
-            f"at frame {video.frame_count:,}. Do they belong together?"
+            f"The last box of the {what} is on frame {boxes.last_frame:,}, but {name} ends at "
+            f"frame {frame_count:,}. Do they belong together?"
         )
 
 

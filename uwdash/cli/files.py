@@ -1,0 +1,206 @@
+"""The commands that work on files, and need no workspace."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from uwdash.cli import options
+from uwdash.cli.console import note, print_table, progress_bar
+from uwdash.errors import InputError
+
+if TYPE_CHECKING:
+    from uwdash.boxes import Boxes
+    from uwdash.footage import Footage
+
+HEADLINE = ("hota", "mota", "motp", "idf1", "deta", "assa", "loca", "precision", "recall")
+HEADLINE_COUNTS = ("tp", "fp", "fn", "idsw", "frag", "mt", "pt", "ml", "count_error")
+BY_SPECIES = ("truth_boxes", "tp", "fp", "fn", "idsw", "mota", "idf1", "hota")
+
+
+def track(
+    source: options.SourceArgument,
+    output: options.OutputOption,
+    tracker: Annotated[str, Option(help="See `uwdash trackers`.")] = "remora",
+    detections: Annotated[
+        Path | None, Option(help="Default: the source's own, else the motion detector's.")
+    ] = None,
+    detector: options.DetectorOption = None,
+    stride: Annotated[int, Option(help="Use the detections of every Nth frame.")] = 1,
+    scale: Annotated[float, Option(help="The size at which the tracker sees the image.")] = 1.0,
+    settings: options.SetOption = None,
+    to: options.FormatOption = None,
+    part: options.PartOption = None,
+) -> None:
+    """Track one video, and write the tracks to a file or draw them on an .mp4."""
+    from dataclasses import replace
+
+    from uwdash.formats import output_format, write_boxes
+    from uwdash.formats.sequence import read_source
+    from uwdash.sequences import read_sequence
+    from uwdash.trackers.core.advice import explain_empty
+    from uwdash.trackers.core.config import TrackConfig
+    from uwdash.trackers.core.pipeline import track_footage
+
+    overlay = options.is_overlay(output, to)
+    if not overlay:
+        output_format(to, output)
+    if detections and detector:
+        raise InputError("Choose --detections or --detector, not both.")
+    found = replace(read_source(source), truth=None)
+    options.refuse_overwrite(output, found.video, detections or found.detections)
+    if not (detections or found.detections or detector):
+        note("No detections were given, so the motion detector looks for animals.")
+        detector = "motion"
+    parameters = options.parse_settings(settings)
+    detector_config = options.take_detector(detector, parameters)
+    found = replace(found, detections=None) if detector else found
+    sequence = read_sequence(found, detections=detections, part=part)
+    footage = sequence.footage
+    if footage.video is None and (overlay or detector):
+        raise InputError(f"{source} has no video to {'draw on' if overlay else 'detect in'}.")
+    config = TrackConfig.checked(
+        tracker=tracker, stride=stride, scale=scale, parameters=parameters
+    ).resolved(footage)
+
+    if detector_config:
+        from uwdash.detect.detector import detect
+
+        with progress_bar("Detecting") as progress:
+            boxes = detect(footage, detector_config, config.steps(footage), progress)
+    else:
+        [boxes] = (read.boxes for read in sequence.detections.values())
+    with progress_bar("Tracking") as progress:
+        tracks = track_footage(boxes, footage, config, progress)
+    if not len(tracks):
+        note(explain_empty(boxes, config))
+    if overlay:
+        from uwdash.video.overlay import write_overlay
+
+        with progress_bar("Drawing") as progress:
+            write_overlay(footage, tracks, output, progress)
+    else:
+        write_boxes(tracks, output, to, footage)
+    note(f"Wrote {len(set(tracks.id.tolist())):,} tracks, {len(tracks):,} boxes, to {output}.")
+
+
+def score(
+    truth: Annotated[Path, Argument(help="The annotations.")],
+    tracks: Annotated[Path, Argument(help="A tracker's output.")],
+    frames: options.FramesOption = None,
+    iou: options.IouOption = 0.5,
+    protocol: options.ProtocolOption = "trackeval",
+    match_species: options.MatchSpeciesOption = False,
+    as_json: options.JsonOption = False,
+    events: Annotated[Path | None, Option(help="Also write every event to this CSV file.")] = None,
+    video: options.VideoOption = None,
+    size: options.SizeOption = None,
+    fps: options.FpsOption = None,
+    part: options.PartOption = None,
+) -> None:
+    """Score tracks against truth."""
+    from uwdash import scoring
+    from uwdash.scoring.glossary import GLOSSARY
+
+    footage = _footage(video)
+    reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps}
+    result = scoring.score(
+        _read(truth, footage, role="truth", part=part, **reading),
+        _read(tracks, footage, role="tracks", **reading),
+        iou=iou,
+        protocol=protocol,
+        match_species=match_species,
+        frames=",".join(frames) if frames else None,
+    )
+    if events:
+        from uwdash.formats.spreadsheet import table_csv
+
+        options.refuse_overwrite(events, truth, tracks, video)
+        events.write_bytes(table_csv(result.events))
+    metrics = result.metrics
+    if as_json:
+        options.print_json(metrics)
+        return
+    rows = [(GLOSSARY[key].name, metrics[key]) for key in HEADLINE + HEADLINE_COUNTS]
+    print_table(("Metric", f"{protocol}, IoU {iou:g}"), rows)
+    print()
+    print_table(
+        ("Species", *(GLOSSARY[key].name for key in BY_SPECIES)),
+        [(name, *(of[key] for key in BY_SPECIES)) for name, of in metrics["species"].items()],
+    )
+
+
+def convert(
+    file: Annotated[Path, Argument(help="Annotations in any format that uwdash reads.")],
+    output: options.OutputOption,
+    to: options.FormatOption = None,
+    video: options.VideoOption = None,
+    size: options.SizeOption = None,
+    fps: options.FpsOption = None,
+    part: options.PartOption = None,
+    labels: Annotated[Path | None, Option(help="Class names, one a line.")] = None,
+    first_frame: Annotated[
+        int | None, Option(help="The file's number for the video's first frame, if unusual.")
+    ] = None,
+) -> None:
+    """Write annotations in another format."""
+    from uwdash.formats import output_format, write_boxes
+
+    output_format(to, output)
+    options.refuse_overwrite(output, file, video)
+    footage = _footage(video)
+    reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps, "part": part}
+    boxes = _read(file, footage, labels=labels, first_frame=first_frame, **reading)
+    write_boxes(boxes, output, to, footage)
+    note(f"Wrote {len(boxes):,} boxes to {output}.")
+
+
+def count(
+    tracks: Annotated[Path, Argument(help="A tracker's output, or annotations.")],
+    frames: options.FramesOption = None,
+    line: Annotated[
+        tuple[float, float, float, float] | None,
+        Option(metavar="X1 Y1 X2 Y2", help="Count the crossings of this line."),
+    ] = None,
+    dead_band: Annotated[float, Option(help="Pixels past the line that make a crossing.")] = 10,
+    area: Annotated[float | None, Option(help="The surveyed area, for density.")] = None,
+    video: options.VideoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Count individuals, MaxN and MeanCount by species. No truth is needed."""
+    from uwdash.scoring import counts
+    from uwdash.scoring.crossings import Line
+
+    footage = _footage(video)
+    whole = f"1-{footage.frame_count}" if footage else None
+    ends = dict(zip(("x1", "y1", "x2", "y2"), line or (), strict=False))
+    found = counts.count(
+        _read(tracks, footage, role="tracks"),
+        frames=",".join(frames) if frames else whole,
+        line=Line.checked(**ends, dead_band=dead_band) if line else None,
+        area=area,
+    )
+    if as_json:
+        options.print_json(found)
+        return
+    measures = [key for key in found if key != "species"]
+    rows = [*found["species"].items(), ("All species", found)]
+    print_table(("species", *measures), [(name, *(of[m] for m in measures)) for name, of in rows])
+
+
+def _footage(video: Path | None) -> "Footage | None":
+    if video is None:
+        return None
+    from uwdash.formats.sequence import read_source
+    from uwdash.sequences import stated_footage
+
+    return stated_footage(read_source(video))
+
+
+def _read(path: Path, footage: "Footage | None", **reading: Any) -> "Boxes":
+    from uwdash.formats import read_annotations
+
+    imported = read_annotations(path, footage, **reading)
+    for text in imported.notes:
+        note(f"{path.name}: {text}")
+    return imported.boxes

@@ -1,0 +1,118 @@
+"""Work that learns from annotated videos: tuning a tracker, and training a model."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from uwdash.boxes import Boxes
+from uwdash.detect.models import SUFFIXES, model_folder
+from uwdash.errors import InputError
+from uwdash.footage import Footage
+from uwdash.jobs.plan import choose_detections
+from uwdash.jobs.pulse import Pulse
+from uwdash.jobs.requests import TrainRequest, TuneRequest
+from uwdash.jobs.tasks import Task, Work
+from uwdash.workspace import Workspace
+from uwdash.workspace.artifacts import Artifacts
+from uwdash.workspace.records import Basis, Video
+from uwdash.workspace.video_files import checked_footage
+
+if TYPE_CHECKING:
+    from uwdash.detect.training import LabelledVideo
+    from uwdash.tuning import TuneConfig
+
+
+@dataclass(frozen=True)
+class AnnotatedVideo:
+    """Small enough to send to a worker, which then reads the boxes itself."""
+
+    artifacts: Artifacts
+    video: Video
+    footage: Footage
+    basis: Basis
+
+    @classmethod
+    def of(cls, workspace: Workspace, name: str, decoded: bool) -> "AnnotatedVideo":
+        video = workspace.video(name)
+        basis = workspace.basis(video)
+        if basis.truth is None:
+            raise InputError(f"{video.name} has no truth to learn from. Add it on the Videos page.")
+        footage = checked_footage(workspace, video) if decoded else workspace.footage(video)
+        return cls(workspace.artifacts, video, footage, basis)
+
+    def boxes(self, key: str | None) -> Boxes:
+        return self.basis.prepare(self.artifacts.boxes("inputs", key or ""))
+
+    def labelled(self) -> "LabelledVideo":
+        from uwdash.detect.training import LabelledVideo
+
+        return LabelledVideo(
+            name=self.video.name,
+            footage=self.footage,
+            truth=self.boxes(self.basis.truth),
+            frames=self.basis.scored_frames,
+            content_hash=self.video.content_hash or "",
+        )
+
+
+def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
+    from uwdash.trackers.core.registry import get_tracker
+    from uwdash.tuning import TuneConfig
+
+    config = TuneConfig.checked(**request.search)
+    tracker = get_tracker(config.tracker)
+    inputs = []
+    for video in map(workspace.video, request.videos):
+        decoded = tracker.video == "required" or (tracker.video == "optional" and bool(video.path))
+        detections = choose_detections(workspace, video, request.detections)
+        inputs.append((AnnotatedVideo.of(workspace, video.id, decoded), detections.boxes))
+    return _one_task(f"Tuning {tracker.title}", partial(_tune, inputs, config))
+
+
+def train_work(workspace: Workspace, request: TrainRequest) -> Work:
+    from uwdash.detect import training
+
+    kind = training.DetectorTraining if request.model == "detector" else training.AppearanceTraining
+    settings = kind.checked(**request.settings)
+    out = model_folder() / f"{request.name}{SUFFIXES[request.model][0]}"
+    if out.exists():
+        raise InputError(f"The model folder already holds {out.name}. Choose another name.")
+    videos = [AnnotatedVideo.of(workspace, name, decoded=True) for name in request.videos]
+    function = partial(_train, request.model, videos, out, settings)
+    return _one_task(f"Training {out.name}", function, all_cores=True)
+
+
+def _one_task(title: str, function: partial[dict[str, Any]], all_cores: bool = False) -> Work:
+    task = Task(title, function, all_cores=all_cores)
+    return Work(title, [task], result=lambda: task.result or {})
+
+
+def _tune(
+    inputs: list[tuple[AnnotatedVideo, str]], config: "TuneConfig", pulse: Pulse
+) -> dict[str, Any]:
+    from uwdash.tuning import TuningVideo, tune
+
+    videos = [
+        TuningVideo(
+            name=given.video.name,
+            footage=given.footage,
+            detections=given.boxes(detections),
+            truth=given.boxes(given.basis.truth),
+            frames=given.basis.scored_frames,
+            taxa=given.basis.taxa,
+        )
+        for given, detections in inputs
+    ]
+    return tune(videos, config, pulse).model_dump(mode="json")
+
+
+def _train(
+    model: str, videos: list[AnnotatedVideo], out: Path, settings: Any, pulse: Pulse
+) -> dict[str, Any]:
+    from uwdash.detect import training
+
+    train = training.train_detector if model == "detector" else training.train_appearance
+    out.parent.mkdir(parents=True, exist_ok=True)
+    report = train([video.labelled() for video in videos], out, settings, pulse)
+    return report.model_dump(mode="json") | {"file": out.name}
