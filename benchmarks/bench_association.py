@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -50,7 +51,7 @@ def speed() -> Table:
         seen = detections[detections.confidence >= 0.1]
         frames = np.split(np.column_stack([seen.xyxy, seen.confidence]), _splits(seen))
         for name, peer in peers.items():
-            rivals = {
+            rivals: dict[str, Callable[[], object]] = {
                 "ours": partial(uwdash.track, detections, name),
                 "peer": partial(_step_through, peer, frames),
             }
@@ -197,9 +198,7 @@ def _on_a_school(frames: int, animals: int) -> Iterator[tuple[str, Callable[[], 
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=2))
 
 
 def _detections(folder: Path) -> Boxes:

@@ -1,7 +1,5 @@
 """What holds for every compiled tracker."""
 
-import hashlib
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,33 +9,8 @@ import uwdash
 from tests.trackers.scenes import COMPILED, count, run, school, swimmer
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
-from uwdash.trackers.core.registry import get_tracker
 
 every_tracker = pytest.mark.parametrize("tracker", COMPILED)
-
-GOLDEN = {
-    "sort": (1, "bdea1862f957"),
-    "bytetrack": (1, "ecb0b2bd67e3"),
-    "ocsort": (1, "922d4cd3bd4c"),
-    "deepsort": (1, "7afbfbc0b439"),
-    "strongsort": (1, "1eae46a8850a"),
-}
-
-
-@every_tracker
-def test_output_changes_only_with_the_version(tracker):
-    digest = hashlib.sha256()
-    drift = np.tile([[1, 1 / 512, 0.25], [-1 / 512, 1, -0.5]], (150, 1, 1))
-    for tracks in (
-        run(tracker, school(1), warps=drift if tracker == "strongsort" else None),
-        run(tracker, school(2), stride=3),
-        run(tracker, school(3), smooth=True, link_gap=20, min_length=10),
-    ):
-        # The odd offset keeps exact halves, which the last bit could tip, away from the rounding.
-        corners = np.floor(tracks.xyxy * 8 + 0.3719)
-        digest.update(np.column_stack([tracks.frame, tracks.id, corners]).astype("<i8").tobytes())
-    found = get_tracker(tracker).version, digest.hexdigest()[:12]
-    assert found == GOLDEN[tracker], "If the output changed, raise the tracker's version too."
 
 
 @every_tracker

@@ -35,15 +35,15 @@ def test_ocsort_momentum_prefers_the_box_that_lies_ahead():
     assert taken == [38, 50]
 
 
-def test_ocsort_re_update_forgets_the_motion_from_before_an_occlusion():
-    # Recovered where it stopped, then hidden again: only a filter that has learned the stop
-    # keeps it from taking the newcomer that appears further along the old course.
-    seen = np.r_[1:11, 36, 45:50]
-    scene = Boxes.concat(
-        [swimmer(seen, 9.0 * np.minimum(seen, 10)), swimmer(seen[-5:], 52.0, animal=1)]
-    )
-    tracks = run("ocsort", scene, min_hits=0)
-    assert id_at(tracks, 49, 90) == id_at(tracks, 10, 90)
+def test_ocsort_re_update_learns_as_if_it_had_seen_the_straight_path():
+    def expected_at(seen):
+        """Of a row of boxes that appear much later, the one that the track takes."""
+        animal = swimmer(seen, 9.0 * np.minimum(seen, 10))
+        choices = swimmer([60] * 40, np.arange(0.0, 200, 5))
+        tracks = run("ocsort", Boxes.concat([animal, choices]), min_hits=0, inertia=0)
+        return tracks.xyxy[tracks.id == 1][-1, 0]
+
+    assert expected_at(np.r_[1:11, 36]) == expected_at(np.r_[1:37]) > 95
 
 
 def test_appearance_tells_apart_two_animals_that_meet_and_turn_back():

@@ -95,13 +95,14 @@ def _track(
     owner, ids = np.full(count, -1, np.int64), np.full(count, -1, np.int64)
     latest = np.empty(count, np.int64)
     expected, shown = np.empty((count, 4)), np.empty((count, 4))
-    live = np.empty(0, np.int64)
+    live: Ints = np.empty(0, np.int64)
     for step in range(len(starts) - 1):
         first, end, previous = starts[step], starts[step + 1], starts[max(step - 1, 0)]
         if first == end and not len(live):
             continue
         strong, weak = rows_where(is_strong, first, end), rows_where(is_weak, first, end)
-        # A track is on trial for its second step, unless it was there from the start.
+        # A track is on trial for its second step, unless it was there from the start. Its first
+        # row is its own number, so `owner` tells how old it is.
         on_trial_from = previous if step > 1 else first
         confirmed = unmatched(live, owner, on_trial_from)
         on_trial = within(live, owner, on_trial_from, first)

@@ -74,7 +74,7 @@ def _track(
     before = np.empty(count, np.int64)  # the observation before an observation
     origin = np.empty(count, np.int64)  # where a track was delta_t steps ago
     expected, heading = np.empty((count, 4)), np.zeros((count, 2))
-    live = np.empty(0, np.int64)
+    live: Ints = np.empty(0, np.int64)
     for step in range(len(starts) - 1):
         first, end = starts[step], starts[step + 1]
         if first == end and not len(live):

@@ -57,7 +57,7 @@ def _track(
     count = len(boxes)
     owner, latest = np.full(count, -1, np.int64), np.empty(count, np.int64)
     expected, shown = np.empty((count, 4)), np.empty((count, 4))
-    live = np.empty(0, np.int64)
+    live: Ints = np.empty(0, np.int64)
     for step in range(len(starts) - 1):
         for track in live:
             predict_xysr(filters, track)

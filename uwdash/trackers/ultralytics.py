@@ -125,9 +125,10 @@ def _field(name: str, default: Any, description: str) -> tuple[Any, Any]:
         return type(default), parameter(
             default, description, tune=name in ("fuse_score", "use_byte")
         )
-    bounds = {"ge": 0, "le": 100_000 if isinstance(default, int) else 10}
-    hints = {"tune": _TUNED.get(name, False), "steps": name in _AGES}
-    return type(default), parameter(default, description, **hints, **bounds)
+    tune, most = _TUNED.get(name, False), 100_000 if isinstance(default, int) else 10
+    return type(default), parameter(
+        default, description, tune=tune, steps=name in _AGES, ge=0, le=most
+    )
 
 
 def _tracker(file: Path) -> Tracker:

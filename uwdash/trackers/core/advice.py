@@ -40,9 +40,12 @@ def explain_empty(detections: Boxes, config: TrackConfig) -> str:
     levers = [*limits, *(name for name in _CONFIRMING if name in values)]
     levers += ["min_length"] if parameters.min_length > 1 else []
     levers += ["stride"] if config.stride > 1 else []
+    # Fusing multiplies IoU by the score, which stops weak detections from matching at all.
+    unfuse = ", or turning off fuse_score" if values.get("fuse_score") else ""
+    values["stride"] = config.stride
     return (
         f"{usable:,} of {len(scores):,} detections could start a track, but no track lasted long "
-        f"enough to be kept. Try lowering {_listed(levers, values | {'stride': config.stride})}."
+        f"enough to be kept. Try lowering {_listed(levers, values)}{unfuse}."
     )
 
 

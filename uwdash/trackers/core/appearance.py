@@ -123,7 +123,8 @@ def _track(
     before = np.full(count, -1, np.int64)  # the same track's earlier row: a chain is a gallery
     gallery, misses = np.full(count, -1, np.int64), np.full(count, 0, np.int64)
     expected, gates, shown = np.empty((count, 4)), np.empty((count, 4)), np.empty((count, 4))
-    live, unweighted = np.empty(0, np.int64), np.full(count, 1.0)
+    unweighted = np.full(count, 1.0)
+    live: Ints = np.empty(0, np.int64)
     for step in range(len(starts) - 1):
         first, end, previous = starts[step], starts[step + 1], starts[max(step - 1, 0)]
         if first == end and not len(live):

@@ -47,8 +47,11 @@ def rows_where(wanted: NDArray[np.bool_], first: int, end: int) -> Ints:
 
 
 @kernel
-def within(items: Ints, values: Ints, low: int, high: int) -> Ints:
-    """The items whose value is from `low` up to, but not including, `high`."""
+def within(items: Ints, values: Ints, low: int | np.int64, high: int | np.int64) -> Ints:
+    """The items whose value is from `low` up to, but not including, `high`.
+
+    Pass a constant as np.int64, or Numba compiles the kernel again for that very value.
+    """
     kept, count = np.empty(len(items), np.int64), 0
     for item in items:
         kept[count] = item

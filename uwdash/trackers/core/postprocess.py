@@ -10,6 +10,8 @@ from uwdash.errors import InputError
 from uwdash.limits import BOXES_IN_FILE
 from uwdash.trackers.core.tracker import PostProcessing
 
+VERSION = 1
+"""Raise it whenever the output of `finish` changes. It belongs in every run's hash."""
 LOWEST_CONFIDENCE = 0.001
 """Tracks are often corrected into truth, where a confidence of 0 would hide the box."""
 
