@@ -47,30 +47,3 @@ def random_scene(seed, ties=False, species=1):
         return Boxes.of(rows[:, 0], np.hstack([corner, corner + 20]), ids, 1, ids % species, names)
 
     return table(truth), table(tracks)
-
-
-def passage(seed, frames, trackers=1):
-    """Animals that pass through view, and the output of several equally good trackers.
-
-    Errors come in runs and depend on the animal, so that neighbouring frames are far from
-    independent.
-    """
-    random = np.random.default_rng(seed)
-    animals = random.poisson(frames / 12)
-    stay = random.integers(10, 50, animals)
-    animal = np.repeat(np.arange(animals), stay)
-    age = np.arange(len(animal)) - np.repeat(np.cumsum(stay) - stay, stay)
-    frame = random.integers(1, frames - 48, animals)[animal] + age
-    corners = np.array([0.0, 0, 20, 20]) + np.outer(animal * 100, [1, 0, 1, 0])
-    progress = age / stay[animal]
-    difficulty = random.random(animals)
-
-    def tracker():
-        lost_from = 1 - difficulty * random.random(animals)
-        switch_at = random.uniform(0, 2, animals)
-        shift = random.normal(0, 4 * difficulty)[animal] + random.normal(0, 1, len(animal))
-        ids = 2 * animal + (progress > switch_at[animal])
-        kept = progress < lost_from[animal]
-        return Boxes.of(frame[kept], (corners + np.outer(shift, [1, 0, 1, 0]))[kept], ids[kept])
-
-    return Boxes.of(frame, corners, animal), *(tracker() for _ in range(trackers))

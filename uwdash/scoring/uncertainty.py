@@ -65,6 +65,7 @@ class _Units:
     sums: Floats
     """A row for each unit: `_COUNTS`, then HOTA's matches and association at each threshold."""
     kind: str
+    adjoins_next: NDArray[np.bool_]
 
     @property
     def effective(self) -> float:
@@ -104,7 +105,11 @@ class _Units:
     def margins(self, scores: Floats) -> Floats:
         from scipy.special import stdtrit
 
-        return stdtrit(self.effective - 1, 0.975) * scores[1:].std(0) * (len(self.sums) - 1) ** 0.5
+        shifts = scores[1:] - scores[1:].mean(0)
+        # Adjoining blocks share the animals on their border, and the state of the water.
+        shared = (shifts[:-1] * shifts[1:])[self.adjoins_next].sum(0)
+        variance = ((shifts**2).sum(0) + np.maximum(shared, 0)) * (1 - 1 / len(shifts))
+        return stdtrit(self.effective - 1, 0.975) * np.sqrt(variance)
 
 
 def intervals(blocks_by_video: BlocksByVideo) -> Intervals:
@@ -191,7 +196,9 @@ def _units(videos: Sequence[Blocks]) -> _Units:
         np.hstack([np.array([v[name] for name in _COUNTS]).T, v["hota_tp"], v["hota_assa"]])
         for v in videos
     ]
-    whole = _Units(np.array([table.sum(0) for table in tables]).reshape(-1, width), "videos")
+    sums = np.array([table.sum(0) for table in tables]).reshape(-1, width)
+    whole = _Units(sums, "videos", np.zeros(len(sums), np.bool_)[1:])
     if whole.enough or not tables:
         return whole
-    return _Units(np.concatenate(tables), "blocks of time")
+    video = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    return _Units(np.concatenate(tables), "blocks of time", np.diff(video) == 0)
