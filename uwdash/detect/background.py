@@ -30,25 +30,43 @@ class Background:
         self.mixture.setVarInit(2 * _LEAST_VARIANCE)
         self.mixture.setVarMin(_LEAST_VARIANCE)
         self.mixture.apply(self.reference, learningRate=1)
+        stirred = [_surroundings(self._compare(sample, 0)[0]) for sample in samples]
+        self.unrest = np.mean(stirred, axis=0, dtype=np.float32)
+        """For each pixel, the share of the time that something moves beside it."""
 
     def foreground(self, image: Image) -> tuple[Image, Image]:
-        """Learn from the next frame. Returns its foreground mask, and how much each pixel differs."""
+        """Learn from the next frame. Returns its foreground mask and each pixel's contrast."""
+        mask, change = self._compare(image, self.rate)
+        cv2.accumulateWeighted(_surroundings(mask), self.unrest, self.rate)
+        self.seen += 1
+        if self.seen % _REFRESH == 0:
+            self.reference = np.asarray(self.mixture.getBackgroundImage(), np.uint8)
+        contrast = cv2.transform(cv2.convertScaleAbs(change), np.full((1, 3), 1 / 3))
+        return mask, np.asarray(contrast, np.uint8)
+
+    def _compare(self, image: Image, rate: float) -> tuple[Image, NDArray[np.int16]]:
         change, noise = _change(image, self.reference)
         # A little of the change in light is let through, so that the model follows the day.
         relit = np.clip(image - change - self.reference, -_DRIFT, _DRIFT)
         relit += change + self.reference
-        self.mixture.setVarThreshold(max(_THRESHOLD, _THRESHOLD * 3 * noise**2 / _LEAST_VARIANCE))
-        mask = self.mixture.apply(relit.clip(0, 255).astype(np.uint8), learningRate=self.rate)
-        self.seen += 1
-        if self.seen % _REFRESH == 0:
-            self.reference = self.mixture.getBackgroundImage()
-        return mask, cv2.transform(cv2.convertScaleAbs(change), np.full((1, 3), 1 / 3))
+        self.mixture.setVarThreshold(_THRESHOLD * max(1, 3 * noise**2 / _LEAST_VARIANCE))
+        mask = self.mixture.apply(relit.clip(0, 255).astype(np.uint8), learningRate=rate)
+        return np.asarray(mask, np.uint8), change
+
+
+def _surroundings(mask: Image) -> Image:
+    """1 near foreground that is more than a speck."""
+    reach = max(mask.shape) // 20 | 1
+    patches = cv2.erode(mask & 1, np.ones((3, 3), np.uint8))
+    return np.asarray(cv2.dilate(patches, np.ones((reach, reach), np.uint8)), np.uint8)
 
 
 def _change(image: Image, reference: Image) -> tuple[NDArray[np.int16], float]:
     """The difference that neither exposure nor broad lighting explains, and its usual size."""
     step = max(1, max(image.shape) // 64)
-    now, then = (one[::step, ::step].reshape(-1, 3).astype(np.float32) for one in (image, reference))
+    now, then = (
+        one[::step, ::step].reshape(-1, 3).astype(np.float32) for one in (image, reference)
+    )
     usable = (np.maximum(now, then) < _BRIGHTEST).all(axis=1)
     gain = np.median((now[usable] + 4) / (then[usable] + 4), axis=0) if usable.any() else np.ones(3)
     # Where either image is burnt out, both are cut off alike.

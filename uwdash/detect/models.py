@@ -39,8 +39,7 @@ def local_models(kind: Kind) -> list[str]:
 
 def is_shareable_name(name: str) -> bool:
     """Whether a web user may give this name: it reaches no file outside the model folder."""
-    known = (MOTION, COLOUR_TEXTURE, *local_models("detector"), *local_models("appearance"))
-    return name in known or hub_name(name) is not None
+    return name in (MOTION, COLOUR_TEXTURE, *_all_local_models()) or hub_name(name) is not None
 
 
 def hub_name(name: str) -> tuple[str, str | None] | None:
@@ -58,11 +57,18 @@ def model_file(name: str, kind: Kind) -> Path:
         _check_suffix(file, kind)
         return hub_file(hub[0], file)
     _check_suffix(name, kind)
-    path = model_folder() / name if name in local_models(kind) else Path(name).expanduser()
-    if not path.is_file():
+    if (path := local_file(name)) is None:
         held = ", ".join(local_models(kind)) or "none"
         raise InputError(f"There is no model file {name!r}. Models in the model folder: {held}.")
-    return path.absolute()
+    return path
+
+
+def local_file(name: str) -> Path | None:
+    """The file of this name in the model folder, else the file at this path."""
+    if hub_name(name) or not name.lower().endswith(_WEIGHTS):
+        return None
+    path = model_folder() / name if name in _all_local_models() else Path(name).expanduser()
+    return path.absolute() if path.is_file() else None
 
 
 def hub_file(repository: str, file: str) -> Path:
@@ -83,6 +89,10 @@ def content_hash(file: Path) -> str:
 def library_versions(*distributions: str) -> str:
     """For a fingerprint. Reading a version imports nothing."""
     return ",".join(f"{name}={_version(name)}" for name in distributions)
+
+
+def _all_local_models() -> list[str]:
+    return [name for kind in SUFFIXES for name in local_models(kind)]
 
 
 def _version(distribution: str) -> str:

@@ -53,7 +53,9 @@ def import_ultralytics() -> ModuleType:
 
     # The switches come too late if the user's own program has already imported ultralytics.
     _set("utils.checks", AUTOINSTALL=False, ONLINE=False)
-    import_module("ultralytics.utils.events").events.enabled = False
+    # Analytics and experiment loggers attach themselves here; training would fetch a font.
+    _set("utils.callbacks", add_integration_callbacks=lambda instance: None)
+    _set("data.utils", check_font=lambda font: None)
     logger = logging.getLogger("ultralytics")
     logger.handlers[:] = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.ERROR)

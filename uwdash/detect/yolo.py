@@ -59,7 +59,9 @@ def _predict(model: Any, images: list[Image], options: dict[str, Any], file: Pat
         if model.predictor is not None and model.predictor.done_warmup and len(images) > 1:
             raise
         cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
-        raise InputError(f"{file.name} cannot be run as an ultralytics detector: {cause}") from error
+        raise InputError(
+            f"{file.name} cannot be run as an ultralytics detector: {cause}"
+        ) from error
 
 
 def _batch_size(predictor: Any, image: Image) -> int:
