@@ -2,6 +2,8 @@
 
 from streamlit import config
 
+from uwdash.ui.theme import THEME
+
 OPTIONS = {
     "browser.gatherUsageStats": False,
     "client.allowedOrigins": [],
@@ -26,9 +28,5 @@ OPTIONS = {
 
 
 def apply_options() -> None:
-    try:
-        from uwdash.ui.theme import THEME
-    except ImportError:
-        THEME = {}
     for name, value in (THEME | OPTIONS).items():
         config.set_option(name, value)

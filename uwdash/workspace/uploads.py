@@ -1,4 +1,4 @@
-"""Files that users have sent, each in a folder of its own, until a video takes it or it is dropped."""
+"""Files that users have sent, each in its own folder, until a video takes it or it is dropped."""
 
 import re
 import shutil
