@@ -68,7 +68,7 @@ def test_coco_takes_a_video_and_either_numbering(tmp_path, first):
         (2, "1", [1, 2, 4, 6], 1, "cod"),
         (2, "2", [1, 2, 4, 6], 0, "cod"),
     ]
-    with pytest.raises(SeveralParts, match="no 'c'.*'a', 'b'"):
+    with pytest.raises(SeveralParts, match=r"no 'c'.*'a', 'b'"):
         read_boxes(path, part="c")
 
 

@@ -4,7 +4,10 @@ from tests.formats.samples import save
 from uwdash.errors import InputError
 from uwdash.formats.sequence import Source, read_source
 
-INFO = "\ufeff[Sequence]\r\nname=100% dive\r\nFRAMERATE=29.97\r\nseqLength=9\r\nimWidth=64\r\nimHeight=48\r\n"
+INFO = (
+    "\ufeff[Sequence]\r\nname=100% dive\r\nFRAMERATE=29.97\r\n"
+    "seqLength=9\r\nimWidth=64\r\nimHeight=48\r\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = save(tmp_path / "a.json", "old")
     with pytest.raises(ValueError, match="zip"):
         write_boxes(replace(school(), id=np.arange(2)), path)
-    with pytest.raises(InputError, match="Choose from: .*mot"):
+    with pytest.raises(InputError, match=r"Choose from: .*mot"):
         write_boxes(school(), path, "yolo")
     with pytest.raises(InputError, match="cannot be written"):
         write_boxes(school(), path / "b.txt")

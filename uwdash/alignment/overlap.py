@@ -18,8 +18,8 @@ def nearest(frames: Ints, xyxy: Floats, others: Boxes) -> tuple[Floats, Ints]:
     """Each box's highest IoU with the others in its frame, and that box's row (or -1)."""
     starts = np.searchsorted(others.frame, frames)
     ends = np.searchsorted(others.frame, frames, "right")
-    corners = np.require(others.xyxy, float, "CW")
-    return _highest_overlaps(np.require(xyxy, float, "CW"), starts, ends, corners)
+    corners = np.require(others.xyxy, float, ["C", "W"])
+    return _highest_overlaps(np.require(xyxy, float, ["C", "W"]), starts, ends, corners)
 
 
 @kernel

@@ -48,8 +48,8 @@ def _interpolate(rows: RowList, before: Any, after: Any, about: tuple, source: s
     check_box_count(source, len(rows) + steps)
     if steps < 2:
         return
-    ends = np.array([before["bounds"], after["bounds"]], float)
-    for step, corners in enumerate(np.linspace(*ends, steps + 1)[1:-1], 1):
+    start, end = np.array([before["bounds"], after["bounds"]], float)
+    for step, corners in enumerate(np.linspace(start, end, steps + 1)[1:-1], 1):
         rows.add(first + step, corners.tolist(), *about)
     rows.converted["filled in between key frames"] += steps - 1
 

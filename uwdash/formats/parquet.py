@@ -14,14 +14,14 @@ from uwdash.formats import table as named_columns
 from uwdash.formats.core.arrow import csv_rows, from_codes, table_of, to_codes, to_numpy
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
-from uwdash.formats.core.rows import Rows, check_box_count, stated_size
+from uwdash.formats.core.rows import MALFORMED, Rows, check_box_count, stated_frames, stated_size
 from uwdash.formats.core.writing import replace_file
 from uwdash.frames import FrameRanges
 
 _DETAILS = b"uwdash"
 _CORNERS = ("x1", "y1", "x2", "y2")
 _COLUMNS = ["frame", "id", *_CORNERS, "confidence", "species"]
-_DAMAGED = (pa.ArrowException, OSError, LookupError, TypeError, ValueError, BufferError)
+_DAMAGED = (pa.ArrowException, OSError, BufferError, *MALFORMED)
 
 
 def read(path: str | Path) -> Boxes:
@@ -109,6 +109,12 @@ def _as_csv(table: pa.Table) -> bytes:
 
 def _rows(file: File, boxes: Boxes) -> Rows:
     ids, codes = np.unique(boxes.id, return_inverse=True)
+    frames, fps = boxes.stated.frames, boxes.stated.fps
+    stated = replace(
+        boxes.stated,
+        frames=stated_frames(str(frames)) if frames else None,
+        fps=fps if fps and fps > 0 else None,
+    )
     return Rows(
         place=lambda row: f"{file.name}, row {row + 1}",
         frame=boxes.frame.astype(float),
@@ -116,7 +122,7 @@ def _rows(file: File, boxes: Boxes) -> Rows:
         id=(codes, [boxes.id_name(id) for id in ids.tolist()]),
         confidence=boxes.confidence,
         species=(boxes.species, boxes.species_names),
-        stated=boxes.stated,
+        stated=stated,
     )
 
 

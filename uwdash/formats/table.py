@@ -66,7 +66,7 @@ def read(file: File, request: Request) -> Rows:
     at = _positions(header)
     layout = _layout(f"{file.name}, line {line}", header, at)
     numbers = {key: at[key] for key in ("frame", *layout, "confidence") if key in at}
-    texts = {key: at[key] for key in ("id", "species", "video") if key in at}
+    texts: dict[str, int] = {key: at[key] for key in ("id", "species", "video") if key in at}
     _check_width(file.sheet, header)
     columns = _one_video(file.sheet.columns(_first_row(file.sheet, line), numbers, texts), request)
     xyxy = _corners(layout, *(columns.numbers[key] for key in layout))

@@ -51,7 +51,7 @@ def read_folder(files: Sequence[File], request: Request) -> Rows:
     stated = Stated(_sampled_frames(list(numbered)))
     rows = found.rows(first_frame=first_frame, stated=stated, normalised=True, notes=notes)
     rows.refuse(
-        (np.abs(rows.xyxy) > 2 * _LARGEST_FRACTION).any(axis=1),
+        np.abs(rows.xyxy).max(axis=1) > 2 * _LARGEST_FRACTION,
         lambda _: "the box is not in fractions of the image, as a YOLO label must be.",
     )
     labels = request.labels or _labels(next(iter(numbered.values())))
@@ -66,7 +66,8 @@ def _add(rows: RowList, frame: int, cells: list[str], sixth_is_id: bool) -> None
         rows.converted["from a polygon to its enclosing box"] += 1
         return
     x, y, width, height = map(float, cells[1:5])
-    score, id, *_ = *([None] if sixth_is_id else []), *cells[5:], None, None
+    sixth, seventh = [*cells[5:], None, None][:2]
+    score, id = (None, sixth) if sixth_is_id else (sixth, seventh)
     rows.add(frame, (x - width / 2, y - height / 2, x + width / 2, y + height / 2), id, score)
 
 

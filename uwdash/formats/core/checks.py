@@ -44,7 +44,7 @@ def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
     _check_crowding(source, boxes)
     if flat and request.role == "detections":
         rows.ignored["with no width or height"] += flat
-        return boxes[(boxes.xyxy[:, 2:] > boxes.xyxy[:, :2]).all(axis=1)]
+        return boxes[(boxes.xyxy[:, 2:] - boxes.xyxy[:, :2]).min(axis=1) > 0]
     if flat:
         rows.notes.append(f"Boxes with no width or height, which can match nothing: {flat:,}.")
     return boxes
@@ -80,7 +80,7 @@ def _check_corners(rows: Rows) -> int:
     xyxy = rows.xyxy
     if len(xyxy) and not -_FARTHEST_PIXEL < xyxy.min() <= xyxy.max() < _FARTHEST_PIXEL:
         rows.refuse(
-            ~(np.abs(xyxy) < _FARTHEST_PIXEL).all(axis=1),
+            ~(np.abs(xyxy).max(axis=1) < _FARTHEST_PIXEL),
             lambda row: (
                 "a coordinate of the box is missing or not a number."
                 if np.isnan(xyxy[row]).any()

@@ -44,15 +44,14 @@ def name_classes(
     )
     numbers = classes.astype(np.int32)
     if labels:
+        last = first + len(labels) - 1
         rows.refuse(
-            (numbers >= first + len(labels)) | ((numbers >= 0) & (numbers < first)),
+            (numbers > last) | ((numbers >= 0) & (numbers < first)),
             lambda row: (
                 f"class {numbers[row]} has no name. The labels (labels.txt, or those given) name "
-                f"classes {first} to {first + len(labels) - 1}."
+                f"classes {first} to {last}."
             ),
         )
-    else:
-        labels, first = (), 0
     used = np.flatnonzero(np.bincount(numbers + 1)) - 1
     if not labels and len(used[used >= 0]) <= 1 and used.max(initial=0) <= 1:
         rows.species = None  # One class, and the first: the file does not tell species apart.

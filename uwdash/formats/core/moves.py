@@ -39,7 +39,7 @@ def retimed(boxes: Boxes, factor: float, frame_count: int | None = None) -> Boxe
     frames = boxes.stated.frames
     if frames is None and factor > 1:
         last = int((frame_count - 1) / factor + _ROUNDING) + 1 if frame_count else 0
-        frames = FrameRanges.span(1, max(last, boxes.last_frame)) or None
+        frames = FrameRanges.span(1, last or boxes.last_frame) or None
     if frames:
         frames = FrameRanges.of(_renumbered(frames.numbers(), factor)[1])
     kept, numbers = _renumbered(boxes.frame, factor)

@@ -168,7 +168,8 @@ def _names_for(source: str, names: list[str], role: str) -> list[str]:
     """In the MOTChallenge layout, a file's name says whether it is truth or detections."""
     base = {name: name.rpartition("/")[2].lower() for name in names}
     fitting = [name for name in names if base[name] == _USUAL_NAME[role]]
-    fitting = fitting or [name for name in names if base[name] not in _USUAL_NAME.values()]
+    # CVAT calls any boxes gt.txt, but det.txt is never truth.
+    fitting = fitting or [name for name in names if base[name] != _USUAL_NAME["detections"]]
     if not fitting:
         raise InputError(f"{source} holds {names[0]}, but no {role}.")
     return fitting

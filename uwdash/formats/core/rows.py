@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 from types import TracebackType
 from typing import Any, Self
 
@@ -15,13 +16,14 @@ from numpy.typing import NDArray
 from uwdash import limits
 from uwdash.boxes import NO_ID, Stated
 from uwdash.errors import InputError
+from uwdash.frames import FrameRanges
 
 Coded = tuple[NDArray[Any], Sequence[str]]
 """A column of text, as each row's index into the distinct texts."""
 
 _NO_ID_TEXTS = {"", "-1", "-1.0", "nan", "na", "n/a", "none", "null"}
 _LARGEST_ID = 2**62
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
 @dataclass
@@ -72,7 +74,7 @@ class RowList:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
-        if isinstance(error, _MALFORMED) and not isinstance(error, InputError):
+        if isinstance(error, MALFORMED) and not isinstance(error, InputError):
             cause = f"{error} is missing" if isinstance(error, KeyError) else _in_words(error)
             raise InputError(f"{self._describe(self.at)}: {cause[:200]}.") from None
 
@@ -124,6 +126,14 @@ def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
     """An image size as a file gives it. Tools write 0, or nothing, when they do not know."""
     size = int(float(width or 0)), int(float(height or 0))
     return size if min(size) > 0 and max(size) < 2**31 else None
+
+
+def stated_frames(text: str) -> FrameRanges:
+    """Ranges that we wrote. They are read one by one, so that a long one costs no memory."""
+    ranges = tuple(FrameRanges.parse(part).ranges[0] for part in text.split(","))
+    if any(earlier[1] >= later[0] for earlier, later in pairwise(ranges)):
+        raise ValueError("the annotated frames do not ascend")
+    return FrameRanges(ranges)
 
 
 def corners_of(left: Any, top: Any, width: Any, height: Any) -> tuple[Any, Any, Any, Any]:

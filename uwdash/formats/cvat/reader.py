@@ -54,6 +54,7 @@ def _add(rows: RowList, section: Element, shape: Element, offset: int) -> None:
         rows.ignored[f"not a box or an outline ({shape.tag})"] += 1
         return
     attributes = {entry.get("name", "").lower(): entry.text or "" for entry in shape}
+    id: str | None
     if section.tag == "track":
         frame, id, label = values["frame"], section.attrib["id"], section.get("label")
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from uwdash.boxes import Stated
-from uwdash.formats.core.rows import stated_size
+from uwdash.formats.core.rows import stated_frames, stated_size
 from uwdash.frames import FrameRanges
 
 
@@ -50,7 +50,7 @@ def _stated(task: Element, meta: Element) -> Stated:
     sizes = [*task.findall("original_size"), *meta.findall("original_size")]
     size = stated_size(sizes[0].findtext("width"), sizes[0].findtext("height")) if sizes else None
     if ours := task.findtext("annotated_frames"):
-        return Stated(_counted_from_zero(FrameRanges.parse(ours)), size)
+        return Stated(_counted_from_zero(stated_frames(ours)), size)
     first, step, count = _number(task, "start_frame"), _step(task), _number(task, "size")
     # Datumaro writes a stop_frame that is one too high, and old exports write 0.
     ends = [first + (count - 1) * step] if count else []

@@ -55,7 +55,7 @@ def _meta(names: list[str], frames: FrameRanges, size: tuple[int, int] | None) -
 
 def _shapes(boxes: Boxes) -> list[tuple[int, str, str, int]]:
     """Each box's frame, its corners and score as XML, and its species."""
-    columns = boxes.frame, boxes.confidence, boxes.species, *boxes.xyxy.T
+    columns = boxes.frame.tolist(), boxes.confidence.tolist(), boxes.species.tolist()
     return [
         (
             frame,
@@ -64,7 +64,7 @@ def _shapes(boxes: Boxes) -> list[tuple[int, str, str, int]]:
             species,
         )
         for frame, score, species, x1, y1, x2, y2 in zip(
-            *(column.tolist() for column in columns), strict=True
+            *columns, *boxes.xyxy.T.tolist(), strict=True
         )
     ]
 
