@@ -8,7 +8,7 @@ from uwdash.trackers.visual.follower import Follower
 
 class MOSSE(Follower):
     # In a smaller box the filter's peak rarely stands out enough to count as found.
-    smallest_side = 24
+    smallest_side = 32
 
     @staticmethod
     def create() -> Any:

@@ -41,7 +41,7 @@ def _main_stream(container: InputContainer, path: Path, threads: int) -> av.Vide
         if stream.codec_context and not stream.disposition & Disposition.attached_pic
     ]
     if not streams:
-        raise InputError(f"{path.name} holds no video that can be decoded.")
+        raise InputError(f"{path.name} holds no video that can be decoded, or is cut short.")
     stream = max(streams, key=lambda stream: stream.width * stream.height)
     check_size((stream.width, stream.height), path)
     stream.codec_context.thread_count = threads
