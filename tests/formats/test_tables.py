@@ -70,6 +70,7 @@ def test_one_box_in_many_spellings(tmp_path, text):
         ("frame,x,y,w,h\n1,10,5,20,30,40\n", "line 2: the row has 6 cells"),
         ("frame,id,x,y\n1,1,20,30\n", "line 1: the header needs columns x1"),
         ('frame,x,y,w,h,species\n1,5,5,5,5,"cod\n2,5,5,5,5,eel\n', "line 2: a quotation mark"),
+        ("day,depth,temp,sal,o2,ph\n1,10,4,35,3,7\n", "line 1: the header needs"),
         ("time,x,y,w,h\n1,1,20,30,5\n", "needs a column named frame"),
         ("frame,x,y,w,h\n1,0.5,0.5,0.1,0.1\n", "fractions of the image"),
         ("frame,x,y,w,h,species\n1,5,5,5,5,Échino\n".encode("cp1252"), "line 2: .*not UTF-8"),

@@ -48,6 +48,12 @@ def _check_layout(sheet: Sheet) -> None:
     for line, cells in sheet.above:
         if is_number(cells[0]) and len(cells) > 1 and is_number(cells[1]):
             raise InputError(f"{sheet.name}, line {line}: the row holds no whole box.")
+        is_header = len(cells) == _width(sheet) and not cells[0].startswith("#")
+        if is_header and not all(re.fullmatch(r"\D*[0-9]+|\w", cell) for cell in cells):
+            raise InputError(
+                f"{sheet.name}, line {line}: the header needs columns frame, x1, y1, x2, y2 or "
+                f"frame, x, y, width, height. It has: {', '.join(cells)[:200]}."
+            )
     place = f"{sheet.name}, line {sheet.first_line}"
     if not 6 <= _width(sheet) <= 10:
         raise InputError(

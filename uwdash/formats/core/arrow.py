@@ -30,9 +30,8 @@ def from_codes(codes: NDArray[Any], names: Sequence[str]) -> pa.DictionaryArray:
 
 def to_codes(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[str]]:
     """Each row's index into the distinct texts of a column."""
-    encoded = column.dictionary_encode().unify_dictionaries()
-    names = encoded.chunks[-1].dictionary.to_pylist() if encoded.chunks else []
-    return to_numpy([chunk.indices for chunk in encoded.chunks], np.int32), names
+    encoded = column.combine_chunks().dictionary_encode()
+    return to_numpy([encoded.indices], np.int32), encoded.dictionary.to_pylist()
 
 
 def table_of(columns: Mapping[str, NDArray[Any] | pa.Array]) -> pa.Table:
