@@ -15,6 +15,7 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.keys import Keys
 
 ROOT = Path(__file__).resolve().parents[2]
+WATCHED = Path(__file__).with_name("watched")
 SERVE = (sys.executable, "-m", "uwdash", "serve")
 PATIENCE = 180
 """Seconds. Nothing waits this long unless the machine is very busy."""
@@ -42,12 +43,15 @@ class Server:
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = self.workspace.folder.with_name(f"server-{self.port}.log")
+        self.connections = self._log.with_suffix(".connections")
+        """Each address that the server or a worker has tried to reach."""
         variables = {
             "UWDASH_WORKSPACE": str(self.workspace.folder),
             "UWDASH_PORT": str(self.port),
             "STREAMLIT_SERVER_PORT": str(self.port),
             "UWDASH_NO_DEMO": str(not demo),
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join(map(str, (ROOT, WATCHED))),
+            "UWDASH_TEST_CONNECTIONS": str(self.connections),
         }
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
