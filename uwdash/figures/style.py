@@ -2,12 +2,16 @@
 
 import html
 import zlib
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
 from uwdash.scoring.glossary import CAUSES, COVERAGE, GLOSSARY
 from uwdash.species import UNLABELLED
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Okabe and Ito's palette. Grey stands for its black and its yellow, which vanish on dark and light.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
@@ -47,6 +51,12 @@ def chart_text(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def chart_label(text: str, most: int = 48) -> str:
+    """For an axis, where a long name would squeeze the chart. Both of its ends are kept."""
+    half = most // 2
+    return chart_text(text if len(text) <= most else f"{text[:half]}…{text[1 - half :]}")
+
+
 def chart_species(name: str) -> str:
     return name if name == UNLABELLED else f"<i>{chart_text(name)}</i>"
 
@@ -75,6 +85,28 @@ def row_axis(labels: list[str]) -> dict[str, Any]:
     """A y axis with one of these safe labels at each of 0, 1, 2 and so on, from the top."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": labels}
     return ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
+
+
+def stacked_bars(
+    rows: "pd.DataFrame", colours: Mapping[str, str], labels: list[str], numbered: bool = False
+) -> list[dict[str, Any]]:
+    """Level bars for each of these metrics, one for each row."""
+    return [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": GLOSSARY[metric].name,
+            "x": rows[metric].tolist(),
+            "marker": {"color": colour},
+            "hovertext": [chart_text(label) for label in labels],
+            "hovertemplate": "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>",
+            "text": [f"{count:,}" if count and numbered else "" for count in rows[metric]],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+        }
+        for metric, colour in colours.items()
+    ]
 
 
 def rows_height(rows: int) -> int:

@@ -36,7 +36,17 @@ def html_table(table: pd.DataFrame) -> str:
         for row in table.itertuples(index=False)
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div class="uw-table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    parts = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    return f'<div class="uw-table"><table>{parts}</table></div>'
+
+
+def number_text(column: str, value: Any) -> str:
+    if pd.isna(value):
+        return "n/a"
+    whole = column in GLOSSARY and GLOSSARY[column].unit == "count"
+    if whole or not isinstance(value, float):
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:,.3f}"
 
 
 def _heading(column: str) -> str:
@@ -46,12 +56,7 @@ def _heading(column: str) -> str:
 
 
 def _cell(column: str, value: Any) -> str:
-    if pd.isna(value):
-        return "n/a"
-    if isinstance(value, str):
-        is_species = column == "species" and value not in (UNLABELLED, ALL_SPECIES)
-        return f"<i>{escape(value)}</i>" if is_species else escape(value)
-    whole = column in GLOSSARY and GLOSSARY[column].unit == "count"
-    if whole or not isinstance(value, float):
-        return f"{value:,.0f}"
-    return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:,.3f}"
+    if not isinstance(value, str):
+        return number_text(column, value)
+    is_species = column == "species" and value not in (UNLABELLED, ALL_SPECIES)
+    return f"<i>{escape(value)}</i>" if is_species else escape(value)

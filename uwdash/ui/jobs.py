@@ -31,6 +31,11 @@ def show_job(
         _show_stopped(job)
 
 
+def rerun_on_news(news: Callable[[], object]) -> None:
+    """Rerun the page when this value changes, as when the demo arrives in an empty workspace."""
+    _await_news(news, news())
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(round(seconds), 1)} s"
@@ -59,6 +64,12 @@ def _watch(
             st.button("Cancel", f"cancel-{job.id}", disabled=stopping, on_click=_cancel, args=[job])
     if also:
         also(job)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _await_news(news: Callable[[], object], known: object) -> None:
+    if news() != known:
+        st.rerun()
 
 
 def _show_stopped(job: Job) -> None:

@@ -10,14 +10,15 @@ It scores what is missing, and pins the bases and runs in the page's link.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import streamlit as st
 
-from uwdash.jobs.requests import RescoreRequest
 from uwdash.scoring.config import ScoreConfig
 from uwdash.ui import view
-from uwdash.ui.jobs import show_job
+from uwdash.ui.jobs import rerun_on_news, show_job
+from uwdash.ui.pins import linked_selection, pin_in_link, pinned_runs, say_what_is_newer
+from uwdash.ui.rescoring import running_job, score_what_is_missing
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
@@ -25,10 +26,9 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Entry, Result
 from uwdash.workspace.labels import basis_label, video_label
 from uwdash.workspace.leaderboard import Leaderboard, leaderboard
-from uwdash.workspace.records import Basis, Job, Run, Score, Selection, Video
-from uwdash.workspace.scopes import basis_choices, default_videos, has_newer_truth
+from uwdash.workspace.records import Basis, Job, Score, Selection, Video
+from uwdash.workspace.scopes import basis_choices, default_videos
 
-_PATIENCE_SECONDS = 2.0
 _PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
 
 
@@ -38,22 +38,25 @@ def choose_scope(need_truth: bool = True) -> Leaderboard:
     With `need_truth` some entry is ranked; without it, some entry has tracks.
     """
     workspace = site().workspace
-    pin = _pin(workspace)
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
-    notes = st.container()
-    with bar:
+    pin = linked_selection(workspace)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="scope"):
         videos = _choose_videos(workspace, need_truth)
         with st.popover("Scoring", icon=":material/rule:"):
             scoring = _choose_scoring()
             bases = [_choose_basis(workspace, video, pin) for video in videos]
-        whole = _scored_board(workspace, bases, pin, scoring, notes)
+        build = partial(leaderboard, workspace, bases, pinned_runs(workspace, bases, pin), scoring)
+        scoring_job = score_what_is_missing(build())
+        whole = build()
         board = _filter(whole)
-    _keep(workspace, whole)
-    with notes:
-        _say_what_is_newer(workspace, whole, pin)
+    pin_in_link(workspace, whole)
+    with st.container(gap="xsmall"):
         _describe(board)
-        busy = _show_work(workspace, videos)
-    _require_results(board, whole, need_truth, busy)
+        say_what_is_newer(workspace, whole, pin, need_truth)
+        if scoring_job and (whole.unscored or scoring_job.active):
+            show_job(scoring_job)
+        if running := running_job(whole):
+            show_job(running, news=lambda: len(workspace.catalog.all(Score)))
+    _require_results(board, whole, need_truth, busy=running is not None)
     return board
 
 
@@ -73,30 +76,12 @@ def choose_result(entry: Entry, need_truth: bool = True, key: str = "video") -> 
     return results[view.choose("Video", key, {r.video.id: video_label(r.video) for r in ordered})]
 
 
-def _pin(workspace: Workspace) -> Selection | None:
-    ids = view.get_many("pin")
-    if not ids:
-        return None
-    if pin := workspace.catalog.all(Selection).get(ids[0]):
-        return pin
-    st.warning(
-        "This workspace does not hold the runs of this link. If a colleague made it, ask for "
-        "their bundle and import it on the Videos page.",
-        icon=":material/link_off:",
-    )
-    st.button("Show what is here", on_click=view.load, args=["", {}])
-    end_page()
-
-
 def _choose_videos(workspace: Workspace, need_truth: bool) -> list[Video]:
     videos = workspace.videos
     default = [video.id for video in default_videos(workspace, need_truth)]
     if tags := sorted({tag for video in videos for tag in video.tags}):
-        before = view.get("tag")
-        tag = view.choose("Tag", "tag", {"": "Any tag"} | {tag: tag for tag in tags}, width=160)
-        if before != st.session_state.setdefault("scope-tag", before) and not view.was_asked("tag"):
-            view.put(videos=None)
-        st.session_state["scope-tag"] = before
+        options = {"": "Any tag"} | {tag: tag for tag in tags}
+        tag = view.choose("Tag", "tag", options, resets=["videos"], width=160)
         default = [video.id for video in videos if tag in video.tags] or default
     labels = {video.id: video_label(video) for video in videos}
     return list(map(workspace.video, view.choose_many("Videos", "videos", labels, default)))
@@ -134,41 +119,6 @@ def _choose_basis(workspace: Workspace, video: Video, pin: Selection | None) -> 
     return choices[chosen]
 
 
-def _scored_board(
-    workspace: Workspace,
-    bases: list[Basis],
-    pin: Selection | None,
-    scoring: ScoreConfig,
-    notes: st.delta_generator.DeltaGenerator,
-) -> Leaderboard:
-    run_ids = None
-    if pin:
-        added = [basis.video_id for basis in bases if basis.id not in pin.basis_ids]
-        run_ids = {
-            *pin.run_ids,
-            *(r.id for id in added for r in workspace.catalog.of_video(Run, id)),
-        }
-    board = leaderboard(workspace, bases, run_ids, scoring)
-    if board.unscored:
-        job = site().runner.wait(_rescoring(workspace, board).id, _PATIENCE_SECONDS)
-        board = leaderboard(workspace, bases, run_ids, scoring)
-        if board.unscored or job.active:
-            with notes:
-                show_job(job)
-    return board
-
-
-def _rescoring(workspace: Workspace, board: Leaderboard) -> Job:
-    """The job that scores what is missing. One that is under way is not started again."""
-    pairs = {(result.run.id, result.basis.id) for result in board.unscored}
-    for job in workspace.catalog.all(Job).values():
-        if job.status != "done" and job.request["kind"] == "rescore":
-            request = RescoreRequest.model_validate(job.request)
-            if request.scoring == board.scoring and pairs <= set(request.pairs):
-                return job
-    return site().runner.ensure(RescoreRequest(pairs=tuple(sorted(pairs)), scoring=board.scoring))
-
-
 def _filter(board: Leaderboard) -> Leaderboard:
     titles = dict(sorted({entry.tracker: entry.title for entry in board.entries}.items()))
     strides = sorted({entry.run.stride for entry in board.entries})
@@ -188,47 +138,6 @@ def _filtered(
     return board.where(
         lambda e: e.tracker in trackers and e.run.stride in strides and e.run.scale in scales
     )
-
-
-def _keep(workspace: Workspace, board: Leaderboard) -> None:
-    """Store the selection now, because the browser's address is a link too."""
-    if board.entries:
-        if st.session_state.get("scope-kept") != board.selection.id:
-            workspace.catalog.put(board.selection)
-            st.session_state["scope-kept"] = board.selection.id
-        view.show("pin", board.selection.id)
-
-
-def _say_what_is_newer(workspace: Workspace, board: Leaderboard, pin: Selection | None) -> None:
-    def show_latest() -> None:
-        view.put(pin=None, **{f"truth.{video.id}": None for video in board.videos})
-
-    news = []
-    if stale := [v.name for v in board.videos if has_newer_truth(workspace, board.basis(v))]:
-        news.append(f"Newer truth exists for {plain(', '.join(stale))}.")
-    if pin:
-        runs = workspace.catalog.all(Run)
-        if gone := sum(id not in runs for id in pin.run_ids):
-            st.warning(
-                f"Runs of this link that have been deleted since: {gone:,}.",
-                icon=":material/link_off:",
-            )
-        latest = leaderboard(workspace, board.bases, None, board.scoring).selection
-        if added := len(latest.run_ids) - len(board.selection.run_ids):
-            news.append(f"Newer runs: {added:,}.")
-        if not stale and any(
-            board.basis(v).id != basis_choices(workspace, v)[0].id for v in board.videos
-        ):
-            news.append("Other frames, zones or species names are in use now.")
-        if not (news or gone):
-            # Nothing has changed, so the tab can follow the workspace from here on.
-            view.forget("pin", *(f"truth.{video.id}" for video in board.videos))
-        elif news:
-            news.insert(0, "This link keeps the runs and the truth that it was made with.")
-    if news:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(" ".join(news), icon=":material/history:")
-            st.button("Show the latest", on_click=show_latest)
 
 
 def _describe(board: Leaderboard) -> None:
@@ -254,20 +163,12 @@ def _describe(board: Leaderboard) -> None:
     st.markdown(" ".join(parts) + f" :gray[:small[{' · '.join(facts)}]]")
 
 
-def _show_work(workspace: Workspace, videos: list[Video]) -> bool:
-    """Show the job that is adding runs to these videos, and rerun the page as they arrive."""
-    ids = {video.id for video in videos}
-    for job in workspace.catalog.all(Job).values():
-        if job.active and job.request["kind"] == "run" and ids & set(job.request["videos"]):
-            show_job(job, news=lambda: len(workspace.catalog.all(Score)))
-            return True
-    return False
-
-
 def _require_results(board: Leaderboard, whole: Leaderboard, need_truth: bool, busy: bool) -> None:
     done = any(result.run.done for entry in board.entries for result in entry.results)
     if board.ranked or (done and not need_truth):
         return
+    catalog = site().workspace.catalog
+    rerun_on_news(lambda: [len(catalog.all(kind)) for kind in (Video, Job)])
     if busy or board.unscored:
         st.caption("Results appear here as they are computed.")
     elif not site().workspace.videos:

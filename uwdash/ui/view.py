@@ -48,9 +48,13 @@ def choose(
     options: Iterable[Option] | Mapping[Option, str],
     default: Option | None = None,
     widget: Callable[..., Any] = st.selectbox,
+    resets: Iterable[str] = (),
     **details: Any,
 ) -> Option:
-    """One of at least one option: ids, or a map from id to label. The default is the first."""
+    """One of at least one option: ids, or a map from id to label. The default is the first.
+
+    A new choice restores the defaults of the keys that it `resets`.
+    """
     labels = _labels(options)
     by_text = {encode(option): option for option in labels}
     text = _stored(key)
@@ -59,7 +63,7 @@ def choose(
     chosen = by_text.get(text) if text in by_text else default
     if chosen not in labels:
         chosen = next(iter(labels))
-    widget(label, list(labels), format_func=labels.get, **_bind(key, chosen), **details)
+    widget(label, list(labels), format_func=labels.get, **_bind(key, chosen, resets), **details)
     return chosen  # type: ignore[return-value]
 
 
@@ -96,6 +100,11 @@ def buttons(
 def tabs(key: str, options: Mapping[str, str], default: str | None = None) -> str:
     """The open one of several sections, so that the page draws that one alone."""
     return buttons("Section", key, options, default, label_visibility="collapsed")
+
+
+def sections(parts: Mapping[str, tuple[str, Callable[[], None]]]) -> None:
+    """Tabs, each with its title and the function that draws it."""
+    parts[tabs("tab", {key: title for key, (title, _) in parts.items()})][1]()
 
 
 def toggle(label: str, key: str, default: bool = False, **details: Any) -> bool:
@@ -245,15 +254,16 @@ def _labels(options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option,
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _bind(key: str, value: Any) -> dict[str, Any]:
+def _bind(key: str, value: Any, resets: Iterable[str] = ()) -> dict[str, Any]:
     widget_key = "-".join(("view", *filter(None, _place(_state().page, key))))
+
+    def take_change() -> None:
+        put(**dict.fromkeys(resets), **{key: encode(st.session_state[widget_key])})
+
     if widget_key not in st.session_state or st.session_state[widget_key] != value:
         st.session_state[widget_key] = value
     show(key, value)
-    return {
-        "key": widget_key,
-        "on_change": lambda: put(**{key: encode(st.session_state[widget_key])}),
-    }
+    return {"key": widget_key, "on_change": take_change}
 
 
 def _report(label: str, key: str, value: object) -> None:

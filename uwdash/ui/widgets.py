@@ -82,16 +82,17 @@ def metric_column(metric: str, **details: Any) -> Any:
     )
 
 
-def chart(figure: "go.Figure", name: str, **details: Any) -> Any:
+def chart(figure: "go.Figure", name: str, wide: bool = False, **details: Any) -> Any:
     """A figure that downloads as `name`.svg or .png. Each name may occur once on a page.
 
-    Other arguments, such as `on_select` and `key`, go to `st.plotly_chart`.
+    On a phone, a `wide` one scrolls sideways instead of being squeezed. Other arguments, such as
+    `on_select` and `key`, go to `st.plotly_chart`.
     """
     config = {
         "displaylogo": False,
         "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"],
     }
-    with st.container(key=f"chart-{name}", gap=None):
+    with st.container(key=f"{'wide-' * wide}chart-{name}", gap=None):
         selection = st.plotly_chart(figure, config=config, **{"key": f"plot-{name}"} | details)
         download = component(Path(__file__).with_name("chart_download"))
         download(key=f"download-{name}", data={"name": name})

@@ -52,6 +52,15 @@ class Entry:
     def on(self, video_id: str) -> Result | None:
         return next((result for result in self.results if result.video.id == video_id), None)
 
+    def metric_on(self, video_id: str, metric: str) -> float | None:
+        result = self.on(video_id)
+        return result.score.metrics[metric] if result and result.score else None
+
+    @property
+    def outputs(self) -> tuple[str | None, ...]:
+        """Equal for entries whose tracks are the same on every scored video."""
+        return tuple(result.run.output_hash for result in self.scored)
+
     @cached_property
     def scored(self) -> tuple[Result, ...]:
         return tuple(result for result in self.results if result.score)

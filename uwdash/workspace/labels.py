@@ -43,10 +43,16 @@ def settings(run: Run) -> dict[str, Any]:
     return chosen | {f"{name} version": version for name, version in run.versions.items()}
 
 
-def setting_text(value: Any) -> str:
+def setting_text(value: Any, digits: int = 4) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return "unset" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    return (
+        "unset"
+        if value is None
+        else f"{value:.{digits}g}"
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def name_runs(runs: Mapping[str, Run], with_detections: bool) -> dict[str, Names]:

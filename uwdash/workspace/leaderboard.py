@@ -51,7 +51,7 @@ class Leaderboard:
         """Groups of ranked entries whose tracks are the same on every video."""
         groups = defaultdict(list)
         for entry in self.ranked:
-            groups[tuple(result.run.output_hash for result in entry.scored)].append(entry)
+            groups[entry.outputs].append(entry)
         return [group for group in groups.values() if len(group) > 1]
 
     @property

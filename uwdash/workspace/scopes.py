@@ -1,5 +1,8 @@
 """What to compare when nobody has said, and what else there is to choose."""
 
+from collections.abc import Sequence
+from datetime import datetime
+
 from uwdash.frames import FrameRanges
 from uwdash.workspace import Workspace
 from uwdash.workspace.records import Basis, Run, Video
@@ -35,17 +38,36 @@ def default_videos(workspace: Workspace, need_truth: bool = True) -> list[Video]
     return [v for v in workspace.videos if kind(v) == kind(last) and settings(v) >= wanted]
 
 
-def basis_choices(workspace: Workspace, video: Video) -> list[Basis]:
-    """The default first: the newest basis, cut to the frames of the last run if it was partial.
+def run_since(
+    workspace: Workspace, since: datetime, shown: Sequence[Video], need_truth: bool
+) -> list[Video]:
+    """The default videos, if one that is not shown has been run since that time."""
+    default, shown_ids = default_videos(workspace, need_truth), {video.id for video in shown}
+    runs = (run for v in default if v.id not in shown_ids for run in _done_runs(workspace, v))
+    return default if any(run.created > since for run in runs) else []
 
-    A cut of the newest truth may not be in the catalog yet.
+
+def current_bases(workspace: Workspace, video: Video) -> dict[str, Basis]:
+    """The newest basis, and its cuts to the frames of partial runs, by id.
+
+    The first admits the last run. A cut of newer truth may not be in the catalog yet.
     """
-    newest, runs = workspace.basis(video), _done_runs(workspace, video)
-    spans = dict.fromkeys(run.span for run in reversed(runs) if run.span)
-    cuts = {span: cut for span in spans if (cut := _cut(newest, span))}
-    default = cuts.get(runs[-1].span, newest) if runs and runs[-1].span else newest
-    choices = [default, newest, *cuts.values(), *reversed(workspace.bases(video))]
-    return list({basis.id: basis for basis in choices}.values())
+    newest, recorded = workspace.basis(video), workspace.bases(video)
+    bases = []
+    for span in dict.fromkeys(run.span for run in reversed(_done_runs(workspace, video))):
+        # A run on frames 1-100 and 301-400 spans both, and only its own basis knows of the gap.
+        own = [old for old in recorded if span and _is_cut(old, newest, span)]
+        bases += [*reversed(own), _cut(newest, span)]
+    return {basis.id: basis for basis in [*bases, newest] if basis}
+
+
+def basis_choices(workspace: Workspace, video: Video) -> list[Basis]:
+    """The current bases, and then the earlier ones from the newest down."""
+    current = current_bases(workspace, video)
+    return [
+        *current.values(),
+        *(b for b in reversed(workspace.bases(video)) if b.id not in current),
+    ]
 
 
 def has_newer_truth(workspace: Workspace, basis: Basis) -> bool:
@@ -56,8 +78,17 @@ def _done_runs(workspace: Workspace, video: Video) -> list[Run]:
     return [run for run in workspace.runs(video) if run.done]
 
 
-def _cut(basis: Basis, span: tuple[int, int]) -> Basis | None:
-    frames = basis.scored_frames & FrameRanges.span(*span)
+def _cut(basis: Basis, span: tuple[int, int] | None) -> Basis | None:
+    return _on_frames(basis, basis.scored_frames & FrameRanges.span(*span)) if span else basis
+
+
+def _is_cut(old: Basis, newest: Basis, span: tuple[int, int]) -> bool:
+    frames = old.scored_frames
+    same = _on_frames(newest, newest.scored_frames & frames)
+    return (frames.first, frames.last) == span and same is not None and same.id == old.id
+
+
+def _on_frames(basis: Basis, frames: FrameRanges) -> Basis | None:
     if not frames:
         return None
     return Basis(**basis.model_dump(exclude={"created"}) | {"frames": str(frames)}).identified()
