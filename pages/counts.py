@@ -19,6 +19,7 @@ from uwdash.workspace.standings import species_table, standings
 
 COUNT_SCORES = ("animals", "tracks", *COUNT_STACK, "count_error", "count_precision", "count_recall")
 ERROR_NOTE = "An error is the counted value less the true one."
+NO_TRUTH_NOTE = "There is no truth to check these. An animal whose track breaks is counted twice."
 
 workspace = site().workspace
 board = choose_scope(need_truth=False)
@@ -48,18 +49,20 @@ def choose_footage() -> tuple[Entry, Result, bool]:
 
 def individuals() -> None:
     entry, result, everything = choose_footage()
-    headline = st.container(horizontal=True, vertical_alignment="bottom")
-    area = view.number(
-        "Surveyed area, for density",
-        f"area.{result.video.id}",
-        0.0,
-        0.0,
-        1e15,
-        step=10.0,
-        format="%g",
-        width=220,
-        help="In any unit, such as m². Density is then for one such unit.",
-    )
+    row = st.container(horizontal=True, vertical_alignment="center")
+    headline = row.container(horizontal=True, vertical_alignment="center", width="content")
+    with row:
+        area = view.number(
+            "Surveyed area, for density",
+            f"area.{result.video.id}",
+            0.0,
+            0.0,
+            1e15,
+            step=10.0,
+            format="%g",
+            width=220,
+            help="In any unit, such as m². Density is for one such unit.",
+        )
     sides = counts(workspace, result, board.scoring, everything, area=area or None)
     measures = ["individuals", "max_n", "max_n_frame", "mean_count", *["density"] * bool(area)]
     with headline:
@@ -72,12 +75,7 @@ def individuals() -> None:
     if len(rows) > 1:
         commonest = rows.iloc[:-1].nlargest(40, "individuals")
         chart(counted_and_true(commonest, entry.tracker, "Individuals, true"), "individuals")
-    table(rows, "counts")
-    st.caption(
-        ERROR_NOTE
-        if "truth" in sides
-        else "With no truth, an animal whose track broke counts twice unseen."
-    )
+    table(rows, "counts", caption=ERROR_NOTE if "truth" in sides else NO_TRUTH_NOTE)
     explain(["individuals", "max_n", "mean_count", "density"])
 
 
@@ -88,9 +86,11 @@ def crossings() -> None:
     sides = counts(workspace, result, board.scoring, everything, line)
     with numbers, st.container(horizontal=True):
         show_totals(sides, ["up", "down", "net"])
-    table(count_table(sides, ["up", "down", "net"]), "crossings")
-    if "truth" in sides:
-        st.caption(ERROR_NOTE)
+    table(
+        count_table(sides, ["up", "down", "net"]),
+        "crossings",
+        caption=ERROR_NOTE * ("truth" in sides),
+    )
     explain(["up", "down", "net"])
 
 
@@ -116,8 +116,8 @@ def errors_by_species() -> None:
         species_stacks(rows.head(40), COUNT_STACK, "Tracks, and missed animals"),
         "count-errors-by-species",
     )
-    table(rows, "count-errors-by-species")
-    st.caption("Here a track needs the right name too, so these can add up to more than the run's.")
+    note = "Here a track needs the right name too, so these can add up to more than the run's."
+    table(rows, "count-errors-by-species", caption=note)
     explain(COUNT_SCORES)
 
 

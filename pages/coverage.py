@@ -45,7 +45,7 @@ def by_species() -> None:
 
 
 def each_animal() -> None:
-    with st.container(horizontal=True):
+    with (choices := st.container(horizontal=True)):
         entry = choose_entry(board.ranked)
         result = choose_result(entry)
         rows = animals(workspace, result)
@@ -57,10 +57,10 @@ def each_animal() -> None:
     if rows.empty:
         empty_state("The truth of this video has no animals.")
         return
-    show_timelines(entry, result, one_page(rows), "animal-timelines")
-    st.caption(
-        "Each change of colour is another track, and a thin line is a miss. Click a bar to watch it."
-    )
+    with choices:
+        shown = one_page(rows)
+    show_timelines(entry, result, shown, "animal-timelines")
+    st.caption("Each colour is another track, and a thin line is a miss. Click a bar to watch it.")
     columns = [*TITLES, "species", "coverage", "status", "times_lost", "switches"]
     titles = TITLES | {"status": "Status", "switches": "idsw"}
     table(rows[columns].rename(columns=titles), "animals")
@@ -76,10 +76,10 @@ def kept_or_lost() -> None:
         kept = choose_result(keeper)
     lost = loser.on(kept.video.id)
     assert lost
-    rows = kept_and_lost(workspace, kept, lost)
+    rows, opposite = kept_and_lost(workspace, kept, lost), kept_and_lost(workspace, lost, kept)
     st.markdown(
         f"Animals that {plain(keeper.label)} keeps and {plain(loser.label)} loses: "
-        f"**{len(rows):,}**. The other way round: **{len(kept_and_lost(workspace, lost, kept)):,}**."
+        f"**{len(rows):,}**. The other way round: **{len(opposite):,}**."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Swap the runs", on_click=lambda: view.put(run=loser.id, other=keeper.id))
@@ -104,7 +104,7 @@ def one_page(rows: pd.DataFrame) -> pd.DataFrame:
         n + 1: f"{n + 1:,} to {min(n + ANIMALS_ON_PAGE, len(rows)):,} of {len(rows):,}"
         for n in starts
     }
-    first = view.choose("Animals", "from", pages, width=220) if len(pages) > 1 else 1
+    first = view.choose("Animals", "from", pages, width=190) if len(pages) > 1 else 1
     return rows.iloc[first - 1 : first - 1 + ANIMALS_ON_PAGE]
 
 

@@ -188,7 +188,7 @@ def _panel(runs: pd.DataFrame, metric: str) -> dict[str, Any]:
         above, below = runs[f"{name} high"] - runs[metric], runs[metric] - runs[f"{name} low"]
         whiskers = {"array": above.tolist(), "arrayminus": below.tolist()}
         return bars | {"error_x": whiskers | {"color": GREY, "thickness": 1.5, "width": 3}}
-    return bars | {"texttemplate": "%{x:.2f}", "textangle": 0, "textfont": {"size": 11}}
+    return bars | {"texttemplate": "%{x:.2r}", "textangle": 0, "textfont": {"size": 11}}
 
 
 def _dividers(runs: pd.DataFrame, by: str) -> list[dict[str, Any]]:

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's palette. Grey stands for its black and its yellow, which vanish on dark and light.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
-SKY, VERMILION, GREY = "#56B4E9", "#D55E00", "#8C8C8C"
-PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, GREY)
+SKY, VERMILION, GREY = "#56B4E9", "#D55E00", "#737B82"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, "#ADB3B8")
 
 KIND_COLOURS = {"match": GREEN, "false positive": VERMILION, "miss": SKY, "switch": PINK}
 CAUSE_COLOURS = dict(zip(CAUSES, (BLUE, ORANGE, PINK, VERMILION), strict=True))

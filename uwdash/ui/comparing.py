@@ -66,11 +66,12 @@ def show_leaderboard(board: Leaderboard) -> None:
     table(
         runs.drop(columns="tracker").assign(**{"95% interval": spans}),
         "leaderboard",
-        _columns(times, bounds),
+        _columns(times, bounds, everything),
         column_order=shown,
-        height="content" if len(runs) <= 10 else 9 * 35 + 3,
+        caption=f"Ranked by HOTA. {board.ranked[0].intervals.reason}",
+        height="content" if len(runs) <= 14 else 400,
+        row_height=30,
     )
-    st.caption(f"Ranked by HOTA. {board.ranked[0].intervals.reason}")
     explain(HEADLINE + DETAILS if everything else HEADLINE)
     if board.unranked:
         with st.expander(f"Not ranked: {len(board.unranked):,} failed, missing or unscored", True):
@@ -136,19 +137,19 @@ def _show_finding(finding: Finding) -> None:
             view.go("species", run=finding.entry.id, species=finding.species)
 
 
-def _columns(times: list[str], bounds: list[str]) -> dict[str, object]:
+def _columns(times: list[str], bounds: list[str], wide: bool) -> dict[str, object]:
     config = st.column_config
     floor = "Detections below this score never reached the tracker."
     return {
-        "Rank": config.NumberColumn("#", pinned=True, width=40),
-        "Run": config.TextColumn(pinned=True),
+        "Rank": config.NumberColumn("#", width=40),
+        "Run": config.TextColumn(pinned=wide),
         "hota": config.ProgressColumn(
             "HOTA", help=GLOSSARY["hota"].help, format="%.3f", min_value=0, max_value=1, width=120
         ),
         "95% interval": config.TextColumn(help="Where HOTA would lie on more footage like this."),
         "idsw": config.NumberColumn("Switches", help=GLOSSARY["idsw"].help, format="%,d"),
         "Min. confidence": config.NumberColumn("Min. conf.", help=floor, format="%.3g"),
-        **{column: config.NumberColumn(help=_TIME_HELP, format="%.2f") for column in times},
+        **{column: config.NumberColumn(help=_TIME_HELP, format="%.3f") for column in times},
         **{
             column: config.NumberColumn(help="Of the 95% interval.", format="%.3f")
             for column in bounds

@@ -59,7 +59,8 @@ def _watch(
         parts.append(f"about {duration(progress.seconds_left)} left")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(progress.fraction, plain(" · ".join(filter(None, parts))))
-        if can_change():
+        # The page needs those scores, and would at once ask for them again.
+        if can_change() and job.request["kind"] != "rescore":
             stopping = job.status == "cancelling"
             st.button("Cancel", f"cancel-{job.id}", disabled=stopping, on_click=_cancel, args=[job])
     if also:

@@ -41,6 +41,7 @@ def table(
     name: str,
     columns: Mapping[str, Any] | None = None,
     static: bool | None = None,
+    caption: str = "",
     **details: Any,
 ) -> Any:
     """A table that downloads as `name`.csv. Each name may occur once on a page.
@@ -54,7 +55,7 @@ def table(
     if static is None:
         static = "species" in rows and len(rows) <= _MOST_STATIC_ROWS and not (columns or details)
     selection = None
-    with st.container(key=f"table-{name}", gap="xsmall", horizontal_alignment="right"):
+    with st.container(key=f"table-{name}", gap="xsmall"):
         if static:
             st.html(html_table(rows))
         else:
@@ -62,7 +63,10 @@ def table(
             config |= {"species": "Species", **(columns or {})}
             details = {"hide_index": True, "placeholder": "n/a"} | details
             selection = st.dataframe(rows, column_config=config, **details)
-        st.download_button(
+        footer = st.container(horizontal=True, horizontal_alignment="right", wrap=False)
+        if caption:
+            footer.caption(caption, width="stretch")
+        footer.download_button(
             "CSV",
             lambda: table_csv(rows.rename(columns=column_title)),
             f"{name}.csv",

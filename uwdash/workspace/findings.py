@@ -55,7 +55,7 @@ def findings(board: Leaderboard) -> list[Finding]:
 def paired_verdict(first: Entry, second: Entry) -> str:
     if same_output(first, second):
         return f"{first.label} and {second.label} gave identical tracks."
-    return compare(first.blocks, second.blocks, (f"“{first.label}”", f"“{second.label}”")).verdict
+    return compare(first.blocks, second.blocks, (first.label, second.label)).verdict
 
 
 def same_output(first: Entry, second: Entry) -> bool:
@@ -70,7 +70,7 @@ def rival(board: Leaderboard) -> Entry | None:
 
 
 def suspect_species(species: Mapping[str, Mapping[str, Any]], causes: Iterable[str]) -> str | None:
-    """The species that draws far more false positives of these causes than its true boxes explain."""
+    """The species with far more false positives of these causes than its true boxes explain."""
     causes = tuple(causes)
     stray = {name: sum(of[cause] for cause in causes) for name, of in species.items()}
     all_true, all_false = (sum(of[key] for of in species.values()) for key in ("truth_boxes", "fp"))
@@ -120,7 +120,7 @@ def _cautions(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
         )
         yield Finding("caution", text, online)
     if leader.metrics["mota"] < 0:
-        text = f"Even {leader.label} makes more errors than there are true boxes: its MOTA is negative."
+        text = f"Even {leader.label} makes more errors than there are true boxes."
         yield Finding("caution", text, leader)
 
 
@@ -143,7 +143,7 @@ def _species(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
                 )
                 text = (
                     f"makes up {true:.0%} of the true boxes{place}, but {false:.0%} of the false "
-                    f"positives of {entry.label} ({species[name]['fp']:,} boxes)."
+                    f"positives of {entry.label}: {species[name]['fp']:,} boxes."
                 )
                 yield Finding("species", text, entry, name)
                 return
@@ -152,8 +152,9 @@ def _species(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
 def _counts(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
     of = leader.metrics
     text = (
-        f"{leader.label} would count {of['tracks']:,} animals where the truth has {of['animals']:,} "
-        f"({of['count_false']:,} false, {of['count_repeat']:,} repeats, {of['count_missed']:,} missed)."
+        f"{leader.label} would count {of['tracks']:,} animals where the truth has "
+        f"{of['animals']:,}: {of['count_false']:,} false, {of['count_repeat']:,} repeated and "
+        f"{of['count_missed']:,} missed."
     )
     best = min(board.ranked, key=lambda entry: entry.metrics["count_error"])
     if best is not leader:
@@ -170,7 +171,7 @@ def _videos(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
         best = max(board.ranked, key=lambda entry: entry.metric_on(video.id, "hota") or 0)
         ahead, behind = (entry.metric_on(video.id, "hota") or 0 for entry in (best, leader))
         if ahead - behind > NEARLY_AS_GOOD:
-            text = f"On {video.name}, {best.label} leads instead: HOTA {ahead:.3f} against {behind:.3f}."
+            text = f"On {video.name}, {best.label} leads: HOTA {ahead:.3f} against {behind:.3f}."
             upsets.append((ahead - behind, Finding("videos", text, best)))
     if upsets:
         yield max(upsets, key=lambda upset: upset[0])[1]
@@ -186,9 +187,10 @@ def _stride(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
         return
     before, after = dense.metrics, sparse.metrics
     text = (
-        f"From stride {dense.run.stride} to {sparse.run.stride}, the HOTA of {leader.title} goes from "
-        f"{before['hota']:.3f} to {after['hota']:.3f}, its misses from {before['fn']:,} to "
-        f"{after['fn']:,} and its false positives from {before['fp']:,} to {after['fp']:,}."
+        f"From stride {dense.run.stride} to {sparse.run.stride}, the HOTA of {leader.title} "
+        f"goes from {before['hota']:.3f} to {after['hota']:.3f}, its misses from "
+        f"{before['fn']:,} to {after['fn']:,} and its false positives from "
+        f"{before['fp']:,} to {after['fp']:,}."
     )
     traded = min(after["fn"] - before["fn"], before["fp"] - after["fp"]) / before["truth_boxes"]
     if traded > max(NEARLY_AS_GOOD, 2 * abs(after["mota"] - before["mota"])):

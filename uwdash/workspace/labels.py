@@ -67,11 +67,12 @@ def name_runs(runs: Mapping[str, Run], with_detections: bool) -> dict[str, Names
         for key, differences in _differences(group).items():
             run, title = group[key], tracker_title(group[key])
             origin = f"{run.detections} + " * (with_detections and not run.imported)
-            parts = [origin + title + " (imported)" * run.imported]
+            parts = ["imported"] * run.imported
             parts += [f"stride {run.stride}"] * (several_strides and not run.imported)
             parts += [f"scale {run.scale:g}"] * several_scales
             variant = ", ".join([run.detections] * bool(origin) + differences)
-            names[key] = Names(", ".join(parts + differences), title, variant)
+            details = ", ".join(parts + differences)
+            names[key] = Names(origin + title + f" ({details})" * bool(details), title, variant)
     uses = Counter(name.label for name in names.values())
     return {
         key: name if uses[name.label] == 1 else _with_hash(name, key) for key, name in names.items()

@@ -17,14 +17,15 @@ _PROTOCOLS = {
 
 def methods_paragraph(board: Leaderboard) -> str:
     scoring, leader = board.scoring, board.ranked[0]
+    sums = leader.metrics
     libraries = (*_LIBRARIES, *["motmetrics"] * (scoring.protocol == "motmetrics"))
     trackers = ", ".join(sorted({entry.title for entry in board.ranked}))
     machines = {r.run.machine for entry in board.ranked for r in entry.results if r.run.machine}
     sentences = [
-        f"We compared {trackers} with uwdash {version('uwdash')} (scoring version {SCORING_VERSION}; "
-        f"{', '.join(f'{name} {version(name)}' for name in libraries)}).",
-        f"The truth held {leader.metrics['animals']:,} animals and {leader.metrics['truth_boxes']:,} "
-        f"boxes in {leader.metrics['frames']:,} annotated frames, and no other frames were scored.",
+        f"We compared {trackers} with uwdash {version('uwdash')} (scoring version "
+        f"{SCORING_VERSION}; {', '.join(f'{name} {version(name)}' for name in libraries)}).",
+        f"The truth held {sums['animals']:,} animals and {sums['truth_boxes']:,} boxes in "
+        f"{sums['frames']:,} annotated frames, and no other frames were scored.",
         f"Scoring followed {_PROTOCOLS[scoring.protocol]}, at an IoU threshold of {scoring.iou:g}, "
         f"and a match {'needed' if scoring.match_species else 'did not need'} the right species.",
     ]

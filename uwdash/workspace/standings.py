@@ -33,9 +33,8 @@ def standings(board: Leaderboard) -> pd.DataFrame:
     ranks: dict[object, int] = {}
     rows = []
     for place, entry in enumerate(board.ranked, 1):
-        marks = (
-            entry.marks + [f"identical to {twins[entry].label}"] if entry in twins else entry.marks
-        )
+        twin = twins.get(entry)
+        marks = [*entry.marks, f"identical to {twin.label}"] if twin else entry.marks
         rank = ranks.setdefault((entry.metrics["hota"], entry.metrics["fp"]), place)
         rows.append({"Rank": rank, **_row(entry), "Notes": "; ".join(marks)})
     table = pd.DataFrame(rows)
