@@ -56,7 +56,7 @@ def settle_tie(pairs: Overlaps, rows: slice, gains: Floats, chosen: Mask) -> Non
 
 def frame_matrix(pairs: Overlaps, rows: slice) -> tuple[tuple[int, int], Ints, Ints]:
     """The shape of one frame's matrix of all boxes, and the places of its pairs in it."""
-    frame = pairs.frame[rows.start]
+    frame = pairs.truth.boxes.frame[pairs.truth_row[rows.start]]
     top, bottom = pairs.truth.boxes.frame.searchsorted((frame, frame + 1))
     left, right = pairs.tracks.boxes.frame.searchsorted((frame, frame + 1))
     return (bottom - top, right - left), pairs.truth_row[rows] - top, pairs.track_row[rows] - left

@@ -51,7 +51,7 @@ def nearest_truth(overlaps: Overlaps, track_rows: Ints) -> tuple[Ints, Floats]:
     apart = track_rows[nearest[track_rows] < 0]
     nearest[apart] = _nearest_centre(
         tracks.xyxy[apart],
-        np.require(truth.xyxy, requirements="CW"),
+        truth.xyxy,
         truth.frame.searchsorted(tracks.frame[apart], "left"),
         truth.frame.searchsorted(tracks.frame[apart], "right"),
     )

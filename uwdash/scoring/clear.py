@@ -66,9 +66,9 @@ def _steps(pairs: Overlaps, by_species: bool) -> Ints:
     """TrackEval's time for each true box: it stands still while truth or tracks are absent."""
     truth, tracks = pairs.truth.boxes, pairs.tracks.boxes
     return _count_steps(
-        np.require(truth.frame, requirements="CW"),
+        truth.frame,
         truth.species * np.int32(by_species),
-        np.require(tracks.frame, requirements="CW"),
+        tracks.frame,
         tracks.species * np.int32(by_species),
         len(truth.species_names),
     )

@@ -1,6 +1,7 @@
 """Plain columns, handed to pandas or to Arrow without copying and without importing the other."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -34,13 +35,21 @@ def to_pandas(columns: Columns) -> "pd.DataFrame":
 
     def converted(column: Column) -> Any:
         if isinstance(column, Labels):
-            names = pd.Index(list(column.names), dtype="str")
-            return pd.Categorical.from_codes(column.codes, names, validate=False)
+            kind = _categories(tuple(column.names))
+            return pd.Categorical.from_codes(column.codes, dtype=kind, validate=False)
         if isinstance(column, OptionalIds):
             return pd.arrays.IntegerArray(column.values, ~column.present)
         return column
 
     return pd.DataFrame({name: converted(column) for name, column in columns.items()}, copy=False)
+
+
+@lru_cache(maxsize=16)
+def _categories(names: tuple[str, ...]) -> "pd.CategoricalDtype":
+    """Kept, because on a short video making these takes as long as the scoring."""
+    import pandas as pd
+
+    return pd.CategoricalDtype(pd.Index(names, dtype="str"))
 
 
 def to_arrow(columns: Columns) -> "pa.Table":

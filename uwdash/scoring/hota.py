@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
@@ -17,7 +18,7 @@ _REACHED = HOTA_THRESHOLDS - EPSILON
 @dataclass(frozen=True, eq=False)
 class Hota:
     matches: Overlaps
-    level: Ints
+    level: NDArray[np.int8]
     """How many thresholds each match reaches."""
 
     def sums(self, group: Ints, groups: int) -> Floats:
@@ -36,13 +37,13 @@ class Hota:
 
 def hota(pairs: Overlaps) -> Hota:
     """Match each frame by overlap times how well the two ids align over the whole video."""
-    of_truth = np.bincount(pairs.truth_row, pairs.iou)[pairs.truth_row]
+    of_truth = np.asarray(np.bincount(pairs.truth_row, pairs.iou), np.float64)[pairs.truth_row]
     gains = _gains(pairs, of_truth)
     chosen = match_frames(pairs, gains, lambda: _gains(pairs, _densely_summed(pairs, of_truth)))
     matches = pairs.where(chosen)
     # An even spacing gives the level to within one, far sooner than a search does.
     nearest = np.clip(np.rint(matches.iou * 20).astype(np.int64) - 1, 0, len(_REACHED) - 1)
-    return Hota(matches, nearest + (matches.iou >= _REACHED[nearest]))
+    return Hota(matches, (nearest + (matches.iou >= _REACHED[nearest])).astype(np.int8))
 
 
 def _gains(pairs: Overlaps, of_truth: Floats) -> Floats:
@@ -69,7 +70,7 @@ def _densely_summed(pairs: Overlaps, of_truth: Floats) -> Floats:
 @kernel
 def _sums(
     link: Ints,
-    level: Ints,
+    level: NDArray[np.int8],
     overlap: Floats,
     animal_boxes: Ints,
     track_boxes: Ints,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from uwdash.trackers.core.postprocess import numbered, vote_species
 
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+_PLAIN: Final = ("C", "W")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,9 @@ class Individuals:
     @classmethod
     def of(cls, boxes: Boxes, role: str, exempt: Mask | None = None) -> Self:
         """Check the ids of all but the `exempt` boxes, and give each individual one species."""
+        # Read-only or strided columns would make every kernel compile a second time.
+        frame, xyxy = np.require(boxes.frame, None, _PLAIN), np.require(boxes.xyxy, None, _PLAIN)
+        boxes = replace(boxes, frame=frame, xyxy=xyxy)
         if not len(boxes):
             return cls(boxes, np.empty(0, np.int64))
         dense = numbered(boxes)

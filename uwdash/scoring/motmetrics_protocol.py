@@ -49,5 +49,5 @@ def _update(accumulator: MOTAccumulator, pairs: Overlaps, rows: slice) -> None:
         pairs.truth.owner[top : top + shape[0]],
         pairs.tracks.owner[left : left + shape[1]],
         distances,
-        frameid=int(pairs.frame[rows.start]),
+        frameid=int(pairs.truth.boxes.frame[top]),
     )

@@ -1,7 +1,6 @@
 """The pairs of a true box and a track box that overlap. Every metric starts from these."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Overlaps:
             self.link_track,
         )
 
-    @cached_property
+    @property
     def frame(self) -> Ints:
         return self.truth.boxes.frame[self.truth_row]
 
@@ -63,17 +62,12 @@ class Overlaps:
 
 
 def find_overlaps(truth: Individuals, tracks: Individuals) -> Overlaps:
-    # Fresh copies where needed, so that the kernel sees one kind of array and compiles once.
-    truth_frame, truth_xyxy, track_frame, track_xyxy = (
-        np.require(column, requirements="CW")
-        for boxes in (truth.boxes, tracks.boxes)
-        for column in (boxes.frame, boxes.xyxy)
-    )
-    count, room = 3 * len(truth_frame), -1
+    boxes = truth.boxes.frame, truth.boxes.xyxy, tracks.boxes.frame, tracks.boxes.xyxy
+    count, room = 3 * len(truth.owner), -1
     while count > room:
         room = count
         pairs = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
-        count = _overlapping(truth_frame, truth_xyxy, track_frame, track_xyxy, *pairs)
+        count = _overlapping(*boxes, *pairs)
         if count > limits.OVERLAPPING_PAIRS:
             raise InputError(
                 f"More than {limits.OVERLAPPING_PAIRS:,} pairs of boxes overlap. "

@@ -84,8 +84,8 @@ def _event_rows(evaluation: Evaluation) -> dict[str, NDArray[Any]]:
     rows: dict[str, NDArray[Any]] = {"frame": frame[order], "iou": np.full(len(frame), np.nan)}
     rows |= {name: np.full(len(frame), -1) for name in ("truth", "track", "previous", "nearest")}
     rows |= {
-        "kind": np.full(len(frame), _MISS, np.int32),
-        "cause": np.full(len(frame), -1, np.int32),
+        "kind": np.full(len(frame), _MISS, np.int8),
+        "cause": np.full(len(frame), -1, np.int8),
     }
     rows["truth"][of_truth] = np.arange(len(of_truth))
     for kind, at, pairs in ((_MATCH, of_match, matches), (_SWITCH, of_switch, switches)):

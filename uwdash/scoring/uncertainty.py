@@ -107,7 +107,7 @@ class _Units:
 
         shifts = scores[1:] - scores[1:].mean(0)
         # Adjoining blocks share the animals on their border, and the state of the water.
-        shared = (shifts[:-1] * shifts[1:])[self.adjoins_next].sum(0)
+        shared = 2 * (shifts[:-1] * shifts[1:])[self.adjoins_next].sum(0)
         variance = ((shifts**2).sum(0) + np.maximum(shared, 0)) * (1 - 1 / len(shifts))
         return stdtrit(self.effective - 1, 0.975) * np.sqrt(variance)
 
