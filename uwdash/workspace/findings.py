@@ -18,8 +18,8 @@ NEARLY_AS_GOOD = 0.02
 # A species is named when its stray boxes are this much likelier than the others', and matter.
 _TIMES_THE_OTHERS = 4
 _SHARE_OF_FALSE_POSITIVES = 0.3
-_EXCESS_FOR_EACH_TRUE_BOX = 0.025
-_FEWEST_EXCESS_BOXES = 50
+_EXCESS_FOR_EACH_TRUE_BOX = 0.02
+_FEWEST_EXCESS_BOXES = 40
 
 
 @dataclass(frozen=True)

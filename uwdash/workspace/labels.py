@@ -9,6 +9,8 @@ from uwdash.errors import InputError
 from uwdash.trackers.core.registry import get_tracker
 from uwdash.workspace.records import Basis, Run, Video
 
+_MOST_DIFFERENCES = 3
+
 
 class Names(NamedTuple):
     label: str
@@ -43,7 +45,7 @@ def settings(run: Run) -> dict[str, Any]:
     return chosen | {f"{name} version": version for name, version in run.versions.items()}
 
 
-def setting_text(value: Any, digits: int = 4) -> str:
+def setting_text(value: Any, digits: int = 5) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return (
@@ -71,12 +73,18 @@ def name_runs(runs: Mapping[str, Run], with_detections: bool) -> dict[str, Names
             parts += [f"stride {run.stride}"] * (several_strides and not run.imported)
             parts += [f"scale {run.scale:g}"] * several_scales
             variant = ", ".join([run.detections] * bool(origin) + differences)
-            details = ", ".join(parts + differences)
+            details = ", ".join(parts + _shortened(differences))
             names[key] = Names(origin + title + f" ({details})" * bool(details), title, variant)
     uses = Counter(name.label for name in names.values())
     return {
         key: name if uses[name.label] == 1 else _with_hash(name, key) for key, name in names.items()
     }
+
+
+def _shortened(differences: list[str]) -> list[str]:
+    """A tuned run differs in everything. The paired comparison lists it all."""
+    spare = len(differences) - _MOST_DIFFERENCES
+    return [*differences[:_MOST_DIFFERENCES], f"{spare} more"] if spare > 1 else differences
 
 
 def _with_hash(name: Names, key: str) -> Names:

@@ -52,12 +52,13 @@ def current_bases(workspace: Workspace, video: Video) -> dict[str, Basis]:
 
     The first admits the last run. A cut of newer truth may not be in the catalog yet.
     """
-    newest, recorded = workspace.basis(video), workspace.bases(video)
+    newest = workspace.basis(video)
+    recorded = [basis.scored_frames for basis in reversed(workspace.bases(video))]
     bases = []
     for span in dict.fromkeys(run.span for run in reversed(_done_runs(workspace, video))):
         # A run on frames 1-100 and 301-400 spans both, and only its own basis knows of the gap.
-        own = [old for old in recorded if span and _is_cut(old, newest, span)]
-        bases += [*reversed(own), _cut(newest, span)]
+        own = [frames for frames in recorded if (frames.first, frames.last) == span]
+        bases += [_cut(newest, f) for f in own or [FrameRanges.span(*span)]] if span else [newest]
     return {basis.id: basis for basis in [*bases, newest] if basis}
 
 
@@ -78,17 +79,7 @@ def _done_runs(workspace: Workspace, video: Video) -> list[Run]:
     return [run for run in workspace.runs(video) if run.done]
 
 
-def _cut(basis: Basis, span: tuple[int, int] | None) -> Basis | None:
-    return _on_frames(basis, basis.scored_frames & FrameRanges.span(*span)) if span else basis
-
-
-def _is_cut(old: Basis, newest: Basis, span: tuple[int, int]) -> bool:
-    frames = old.scored_frames
-    same = _on_frames(newest, newest.scored_frames & frames)
-    return (frames.first, frames.last) == span and same is not None and same.id == old.id
-
-
-def _on_frames(basis: Basis, frames: FrameRanges) -> Basis | None:
-    if not frames:
+def _cut(basis: Basis, wanted: FrameRanges) -> Basis | None:
+    if not (frames := basis.scored_frames & wanted):
         return None
     return Basis(**basis.model_dump(exclude={"created"}) | {"frames": str(frames)}).identified()

@@ -55,7 +55,7 @@ def by_video(board: Leaderboard, metric: str) -> pd.DataFrame:
         video_label(video): [entry.metric_on(video.id, metric) for entry in board.entries]
         for video in board.scored_videos
     }
-    return pd.DataFrame(scores, pd.Index([e.label for e in board.entries], name="Run"), float)
+    return pd.DataFrame(scores, pd.Index([e.label for e in board.entries], name="Run"), dtype=float)
 
 
 def paired_table(first: Entry, second: Entry) -> pd.DataFrame:
