@@ -6,7 +6,7 @@ from pathlib import Path
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS, Footage
-from uwdash.formats import Imported, read_annotations
+from uwdash.formats import Imported, Role, read_annotations
 from uwdash.formats.sequence import Source, read_source
 
 
@@ -29,20 +29,23 @@ def read_sequence(
     truth: Path | None = None,
     detections: Path | None = None,
     part: str | None = None,
+    allow_empty: bool = False,
 ) -> Sequence:
     """Read a video, a folder of images or a MOTChallenge folder. Given files replace its own."""
     found = source if isinstance(source, Source) else read_source(source)
     footage = stated_footage(found)
     truth_file, detections_file = truth or found.truth, detections or found.detections
-    read_truth = (
-        read_annotations(truth_file, footage, role="truth", part=part) if truth_file else None
-    )
-    sets = {}
-    if detections_file:
-        sets[detections_file.stem] = read_annotations(
-            detections_file, footage, role="detections", part=part
-        )
-    tables = [read.boxes for read in (read_truth, *sets.values()) if read]
+
+    def read(file: Path, role: Role) -> Imported:
+        imported = read_annotations(file, footage, role=role, part=part)
+        # Empty water is valid, but a file that was named and is blank is more often a failed copy.
+        if imported.blank and file in (truth, detections) and not allow_empty:
+            raise InputError(f"{file} is empty. If the video shows no animal, add --allow-empty.")
+        return imported
+
+    read_truth = read(truth_file, "truth") if truth_file else None
+    sets = {detections_file.stem: read(detections_file, "detections")} if detections_file else {}
+    tables = [each.boxes for each in (read_truth, *sets.values()) if each]
     footage = footage or _footage_of_boxes(found, tables)
     simulated_detections = found.simulated and detections is None
     return Sequence(

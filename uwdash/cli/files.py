@@ -55,7 +55,7 @@ def track(
     parameters = options.parse_settings(settings)
     detector_config = options.take_detector(detector, parameters)
     found = replace(found, detections=None) if detector else found
-    sequence = read_sequence(found, detections=detections, part=part)
+    sequence = read_sequence(found, detections=detections, part=part, allow_empty=True)
     footage = sequence.footage
     if footage.video is None and (overlay or detector):
         raise InputError(f"{source} has no video to {'draw on' if overlay else 'detect in'}.")
@@ -104,9 +104,13 @@ def score(
 
     footage = _footage(video)
     reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps}
+    annotated = _read(truth, footage, role="truth", part=part, **reading)
+    tracked = _read(tracks, footage, role="tracks", **reading)
+    if not (footage or fps):
+        _refuse_unequal_rates(annotated, tracked)
     result = scoring.score(
-        _read(truth, footage, role="truth", part=part, **reading),
-        _read(tracks, footage, role="tracks", **reading),
+        annotated,
+        tracked,
         iou=iou,
         protocol=protocol,
         match_species=match_species,
@@ -186,6 +190,18 @@ def count(
     measures = [key for key in found if key != "species"]
     rows = [*found["species"].items(), ("All species", found)]
     print_table(("species", *measures), [(name, *(of[m] for m in measures)) for name, of in rows])
+
+
+def _refuse_unequal_rates(truth: "Boxes", tracks: "Boxes") -> None:
+    """A file can count frames at the rate of annotation, and only the video tells how to convert."""
+    for slow, other in ((truth, tracks), (tracks, truth)):
+        rate, other_rate = slow.stated.fps, other.stated.fps
+        longer = other.last_frame > 1.5 * slow.last_frame > 0
+        if rate and (other_rate > 1.01 * rate if other_rate else longer):
+            raise InputError(
+                f"One file counts {rate:g} frames a second, and the other seems to count more. "
+                "Give the video with --video, or its rate with --fps."
+            )
 
 
 def _footage(video: Path | None) -> "Footage | None":

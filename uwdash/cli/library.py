@@ -30,6 +30,9 @@ def add(
     ] = None,
     tag: Annotated[list[str] | None, Option(help="A tag to filter by. Can be repeated.")] = None,
     part: options.PartOption = None,
+    allow_empty: Annotated[
+        bool, Option("--allow-empty", help="An empty file means that there is no animal.")
+    ] = False,
     folder: options.WorkspaceOption = None,
 ) -> None:
     """Add a video or sequence with its truth and detections. --frames: the annotated frames."""
@@ -40,7 +43,7 @@ def add(
     from uwdash.workspace.library import add_results, add_sequence, change_video, check_fit
 
     annotated = FrameRanges.parse(frames) if frames else None
-    sequence = read_sequence(source, truth, detections, part=part)
+    sequence = read_sequence(source, truth, detections, part, allow_empty)
     sets = {detections_name or label: read for label, read in sequence.detections.items()}
     sequence = replace(sequence, name=name or sequence.name, detections=sets)
     tracks = [read_annotations(file, sequence.footage, role="tracks") for file in results or ()]

@@ -7,6 +7,7 @@ from typing import Any
 
 from uwdash.errors import InputError
 
+CONNECT_SECONDS = 10
 BACKLOG = 16
 """Tasks sent beyond what the workers can start, so that an adaptive cluster sees the demand."""
 
@@ -22,7 +23,7 @@ class DaskWorkers:
                 '--scheduler needs the cluster extra: pip install ".[cluster]"'
             ) from None
         try:
-            self._client = Client(address, timeout=10, set_as_default=False)
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
             raise InputError(f"No Dask scheduler answers at {address}.") from None
         self.died: type[BaseException] = KilledWorker

@@ -14,6 +14,7 @@ from uwdash.jobs.detection import DetectionSource, DetectorOutput, ImportedDetec
 from uwdash.jobs.grids import check_grid_size
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.tracking import TrackStage
+from uwdash.trackers.core import postprocess
 from uwdash.trackers.core.advice import uses_future
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.workspace import Workspace
@@ -110,11 +111,11 @@ def _plan_run(
     boxes = (origin.source.key, basis.zones)
     cue_keys = _cue_keys(config, images, boxes) if sees_video else {}
     shape = (footage.frame_count, footage.size, footage.fps)
-    key = hash_of(config, versions, boxes, shape, images, cue_keys)
+    key = hash_of(config, versions, postprocess.VERSION, boxes, shape, images, cue_keys)
     run = Run(
         id=hash_of(video.id, key),
         video_id=video.id,
-        config_id=hash_of(config, versions),
+        config_id=hash_of(config, versions, postprocess.VERSION),
         **config.model_dump(),
         detections=origin.name,
         detections_hash=origin.source.key,

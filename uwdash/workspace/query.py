@@ -14,12 +14,11 @@ from uwdash.workspace.results import table_file
 if TYPE_CHECKING:
     import pandas as pd
 
-_FRACTIONS = ("mota", "motp", "idf1", "hota")
 _COUNTS = ("tp", "fp", "fn", "idsw", "mt", "pt", "ml", "count_error")
 
 
-def _metric_columns(json: str) -> str:
-    kinds = dict.fromkeys(_FRACTIONS, "DOUBLE") | dict.fromkeys(_COUNTS, "BIGINT")
+def _metric_columns(json: str, *fractions: str) -> str:
+    kinds = dict.fromkeys(fractions, "DOUBLE") | dict.fromkeys(_COUNTS, "BIGINT")
     return ", ".join(f"({json} ->> '{key}')::{kind} AS {key}" for key, kind in kinds.items())
 
 
@@ -31,11 +30,11 @@ _VIEWS = f"""
         FROM scores s JOIN runs r ON r.id = s.run_id JOIN videos v ON v.id = s.video_id
             JOIN bases b ON b.id = s.basis_id;
     CREATE VIEW results AS
-        SELECT scored_runs.*, {_metric_columns("metrics")}, metrics
+        SELECT scored_runs.*, {_metric_columns("metrics", "hota", "mota", "idf1", "motp")}, metrics
         FROM scored_runs JOIN scores ON scores.id = score_id;
     CREATE VIEW species AS
-        SELECT scored_runs.*, named.key AS species, {_metric_columns("named.value")},
-            named.value AS metrics
+        SELECT scored_runs.*, named.key AS species,
+            {_metric_columns("named.value", "hota", "mota", "idf1")}, named.value AS metrics
         FROM scored_runs JOIN scores ON scores.id = score_id,
             json_each(scores.metrics -> 'species') AS named;
 """
