@@ -236,7 +236,7 @@ def test_frames_past_the_end_and_huge_frames_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="frames 1 to 3, not 4"):
         read_frames(write_clip(tmp_path / "a.mp4", frames=3), [2, 4])
     monkeypatch.setattr(limits, "PIXELS_IN_FRAME", 10_000)
-    with pytest.raises(InputError, match="192x96. The limit is 10,000"):
+    with pytest.raises(InputError, match=r"192x96\. The limit is 10,000"):
         probe(write_clip(tmp_path / "b.mp4", frames=3))
 
 

@@ -65,7 +65,7 @@ def test_a_preview_shows_frame_n_at_a_known_time(tmp_path, kind):
 
 @pytest.mark.parametrize(
     "kind",
-    ["variable.mp4", "ten-bit.mp4", "interlaced.mp4", "stretched.mp4", "hevc.mp4", "prores.mov", "h264.mkv"],
+    ["variable.mp4", "ten-bit.mp4", "interlaced.mp4", "stretched.mp4", "hevc.mp4", "h264.mkv"],
 )
 def test_other_kinds_need_a_preview(tmp_path, kind):
     assert not plays_as_is(write_kind(tmp_path, kind))

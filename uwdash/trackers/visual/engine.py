@@ -4,7 +4,7 @@ OpenCV releases Python's lock, so threads share the frames and spread the animal
 """
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,7 +13,7 @@ import numpy as np
 
 from uwdash.trackers.visual.loop import Loop
 from uwdash.trackers.visual.plan import Outcome, Plan, Pulse
-from uwdash.trackers.visual.trail import Box, Trail, View
+from uwdash.trackers.visual.trail import Box, Trail, View, advance
 from uwdash.trackers.visual.views import Frame, frames_in_views
 from uwdash.video.pixels import scaled_size
 from uwdash.video.reading import Video
@@ -23,6 +23,7 @@ class Run:
     def __init__(self, plan: Plan, video: Video) -> None:
         self.plan, self.loop = plan, Loop(plan)
         self.view = View(scaled_size(video.size, plan.scale), plan.follower.grey)
+        self.overhead_seconds = plan.follower.overhead_seconds(self.view.size)
         self.needs = plan.needed_frames()
         self.end = int(np.flatnonzero(self.needs).max(initial=0))
         self.decode_seconds = self.track_seconds = 0.0
@@ -75,30 +76,28 @@ class Engine:
 
     def _advance_trails(self, runs: list[Run], frame: Frame) -> float:
         """Returns the CPU time spent. Each run is charged in full for the trails that it shares."""
-        trails = {track.trail for run in runs for track in run.loop.live}
-        # The slowest first, so that the cores finish together.
-        queue = deque(sorted(trails, key=lambda trail: -trail.seconds))
-        work = partial(self._work_through, queue, frame)
-        helpers = [self._helpers.submit(work) for _ in range(min(self._cores, len(trails)) - 1)]
-        work()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        tasks = _tasks({track.trail for run in runs for track in run.loop.live if track.trail.box})
+        work = partial(self._work_through, tasks, frame)
+        helpers = [self._helpers.submit(work) for _ in range(min(self._cores, len(tasks)) - 1)]
+        seconds = work() + sum(helper.result() for helper in helpers if not helper.cancel())
         for run in runs:
+            if run.loop.live:
+                run.track_seconds += run.overhead_seconds
             for track in run.loop.live:
                 run.track_seconds += track.trail.seconds
                 run.error = run.error or track.trail.error
-        return sum(trail.seconds for trail in trails)
+        return seconds
 
-    def _work_through(self, queue: deque[Trail], frame: Frame) -> None:
+    def _work_through(self, tasks: deque[list[Trail]], frame: Frame) -> float:
+        seconds = 0.0
         while True:
             try:
-                trail = queue.popleft()
+                trails = tasks.popleft()
             except IndexError:
-                return
-            self._busy.add(trail)
-            trail.advance(frame.images[trail.view])
-            self._busy.remove(trail)
+                return seconds
+            self._busy.update(trails)
+            seconds += advance(trails, frame.images[trails[0].view])
+            self._busy.difference_update(trails)
             self._steps += 1
 
     def _step_loops(self, runs: list[Run], frame: Frame) -> float:
@@ -120,3 +119,15 @@ class Engine:
             run.track_seconds += seconds
             total += seconds
         return total
+
+
+def _tasks(trails: set[Trail]) -> deque[list[Trail]]:
+    """The slowest first, so that the cores finish together."""
+    tasks = defaultdict(list)
+    for trail in trails:
+        tasks[(trail.kind, trail.view) if trail.kind.together else trail].append(trail)
+    return deque(
+        sorted(
+            tasks.values(), key=lambda task: (-sum(t.seconds for t in task), -task[0].view.size[0])
+        )
+    )

@@ -1,7 +1,8 @@
 """What a visual tracker supplies: a way to follow one box from image to image."""
 
 import math
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ class Follower:
     grey: ClassVar[bool] = False
     """Whether to be given grey images."""
     smallest_side: ClassVar[int] = 4
+    together: ClassVar[bool] = False
+    """Whether `update_all` should get all the animals at once, and not one at a time."""
     seconds_in_other_threads = 0.0
 
     def __init__(self, image: Image, rect: Rect) -> None:
@@ -35,6 +38,15 @@ class Follower:
         """Where the box is in the next image, or None if it is lost."""
         found, rect = self.tracker.update(image)
         return rect if found else None
+
+    @classmethod
+    def update_all(cls, followers: Sequence[Self], image: Image) -> list[Rect | None]:
+        return [follower.update(image) for follower in followers]
+
+    @staticmethod
+    def overhead_seconds(image_size: Size) -> float:
+        """The part of `update_all`'s time that does not depend on the number of animals."""
+        return 0.0
 
     @classmethod
     def longest_shape(cls, image_size: Size) -> float:

@@ -26,6 +26,9 @@ from uwdash.video.reading import Video
 _RUNS_AT_ONCE = 128
 """Bounds memory and open files. Decoding is a small part of the work long before this."""
 
+_SECONDS_TO_START = 120.0
+"""Allowed before the first pulse, on top of a step's limit: kernels may have to be compiled."""
+
 _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -82,7 +85,7 @@ def _halves(plans: list[Plan]) -> list[list[Plan]]:
 def _attempt(video: Video, plans: list[Plan], progress: Progress, cores: int) -> Iterator[Outcome]:
     """The outcomes that one process gives. When a tracker hangs, only its runs get one."""
     left = {plan.index for plan in plans}
-    pulse, idle = Pulse(0.0, 0, frozenset()), 0.0
+    pulse, idle = Pulse(0.0, -1, frozenset()), -_SECONDS_TO_START
     with _worker((video, plans, cores)) as (messages, last_words):
         while left and idle < limits.TRACKER_STEP_SECONDS:
             progress(pulse.fraction)

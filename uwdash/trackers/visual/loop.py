@@ -82,10 +82,7 @@ def jump(before: Box, after: Box) -> float:
 
 
 def pair_by_overlap(tracks: list[Box], detections: list[Box], least: float) -> dict[int, int]:
-    """Each re-seeding detection's track, largest IoU first.
-
-    In NumPy, since loading the compiled matcher would double the start-up time of a sweep.
-    """
+    """Each re-seeding detection's track, largest IoU first."""
     if not tracks or not detections:
         return {}
     a, b = np.array(tracks)[:, None], np.array(detections)[None]

@@ -1,6 +1,7 @@
 """One detection, followed through the frames after it."""
 
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -25,40 +26,54 @@ class Trail:
     def __init__(
         self, kind: type[Follower], view: View, image: Image, seed: Box, full_size: Size
     ) -> None:
-        self.view = view
-        self.box: Box | None = seed
-        """None once the tracker has failed or left the frame."""
-        self.seconds = 0.0
-        """CPU time of the latest step."""
-        self.error: Exception | None = None
-        self._kind, self._seed = kind, seed
+        self.kind, self.view = kind, view
+        self._seed = seed
         self._zoom = (view.size[0] / full_size[0], view.size[1] / full_size[1])
         self._first_rect = safe_rect(kind, seed, self._zoom, view.size)
-        self._first_image: Image | None = image
+        self._first_image = image
         self._follower: Follower | None = None
+        self.box = seed if self._first_rect else None
+        """None once the tracker has failed or left the frame."""
+        self.seconds = 0.0
+        """CPU time of the latest step, less its tracker's overhead."""
+        self.error: Exception | None = None
 
-    def advance(self, image: Image) -> None:
-        self.seconds, start = 0.0, time.thread_time()
-        try:
-            self.box = self._follow(image)
-        except cv2.error:
-            self.box = None
-        except Exception as error:
-            self.box, self.error = None, error
-        self.seconds += time.thread_time() - start
-
-    def _follow(self, image: Image) -> Box | None:
-        if self._first_rect is None:
-            return None
+    def started(self) -> Follower:
+        """The follower starts at the first step, when there is a core for it."""
         if self._follower is None:
-            assert self._first_image is not None
-            self._follower = self._kind(self._first_image, self._first_rect)
-            self._first_image = None
+            assert self._first_rect
+            self._follower = self.kind(self._first_image, self._first_rect)
+            del self._first_image
             self.seconds += self._follower.seconds_in_other_threads
-        rect = self._follower.update(image)
-        if rect is None or not is_in_view(rect, self.view.size):
-            return None
-        return carried(self._seed, self._first_rect, rect, self._zoom)
+        return self._follower
+
+    def move_to(self, rect: Rect | None) -> None:
+        if rect and self._first_rect and is_in_view(rect, self.view.size):
+            self.box = carried(self._seed, self._first_rect, rect, self._zoom)
+        else:
+            self.box = None
+
+
+def advance(trails: Sequence[Trail], image: Image) -> float:
+    """Take trails of one tracker and view to the next image. Returns the CPU time."""
+    kind, size = trails[0].kind, trails[0].view.size
+    overhead, start = kind.overhead_seconds(size), time.thread_time()
+    rects: list[Rect | None] = [None] * len(trails)
+    for trail in trails:
+        trail.seconds = 0.0
+    try:
+        rects = kind.update_all([trail.started() for trail in trails], image)
+    except cv2.error:
+        pass  # OpenCV's way to refuse a box: only that track ends
+    except Exception as error:
+        for trail in trails:
+            trail.error = error
+    seconds = time.thread_time() - start
+    elsewhere = sum(trail.seconds for trail in trails)
+    for trail, rect in zip(trails, rects, strict=True):
+        trail.move_to(rect)
+        trail.seconds += max(0.0, seconds - overhead) / len(trails)
+    return seconds + elsewhere
 
 
 def safe_rect(kind: type[Follower], box: Box, zoom: tuple[float, float], size: Size) -> Rect | None:

@@ -36,8 +36,10 @@ def main() -> None:
             send(engine.pulse())
 
     cv2.setNumThreads(1)
-    engine = Engine(*pickle.load(sys.stdin.buffer))
+    work = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_caller, args=(sys.stdin.buffer,), daemon=True).start()
+    engine = Engine(*work)
+    send(engine.pulse())
     threading.Thread(target=beat, daemon=True).start()
     try:
         for outcome in engine.outcomes():
