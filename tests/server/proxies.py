@@ -1,5 +1,6 @@
 """Reverse proxies on loopback that put a server under /uwdash/."""
 
+import getpass
 import re
 import shutil
 import socket
@@ -60,7 +61,8 @@ def nginx(port, upstream_port, folder):
     )[1]
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {} http { access_log off;"
+        f"user {getpass.getuser()}; daemon off; master_process off; pid nginx.pid;"
+        + "events {} http { access_log off;"
         + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
         + f"server {{ listen 127.0.0.1:{port}; {location.replace('8501', str(upstream_port))} }} }}"
     )

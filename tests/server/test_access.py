@@ -28,7 +28,8 @@ from app import app
 from uwdash.server.api import build_api
 ours = [("/api" + route.path, route.methods) for route in iter_route_contexts(build_api().routes)]
 others = [(r.path, getattr(r, "methods", None)) for r in app._build_starlette_app().routes]
-print(json.dumps([(method, path) for path, methods in ours + others for method in methods or ["GET"]]))
+table = [(method, path) for path, methods in ours + others for method in methods or ["GET"]]
+print(json.dumps(table))
 """
 
 

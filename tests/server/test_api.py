@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import cv2
@@ -47,13 +48,22 @@ def test_a_repeated_order_is_cached_and_listed_once(api, run):
     assert [one["run_id"] for one in listed].count(run["run_id"]) == 1
 
 
+def test_clients_that_ask_at_once_get_one_run_computed_once(api, run):
+    order = {"videos": ["pass"], "trackers": ["bytetrack"], "strides": [3]}
+    with ThreadPoolExecutor(8) as clients:
+        jobs = clients.map(lambda _: api.post("/api/runs?wait=170", json=order).json(), range(8))
+    runs = [job["runs"][0] for job in jobs]
+    assert [one.pop("cached") for one in runs].count(False) == 1
+    assert runs == [runs[0]] * 8 and runs[0]["metrics"]
+
+
 def test_events_add_up_to_the_metrics_in_each_format(api, run):
     def table(name, format):
         return api.get(f"/api/runs/{run['run_id']}/{name}", params={"format": format})
 
     events = pd.DataFrame(table("events", "json").json())
-    assert (events["kind"] == "fp").sum() == run["metrics"]["fp"]
-    assert (events["kind"] == "fn").sum() == run["metrics"]["fn"] > 0
+    assert (events["kind"] == "false positive").sum() == run["metrics"]["fp"]
+    assert (events["kind"] == "miss").sum() == run["metrics"]["fn"] > 0
     assert len(pd.read_csv(io.BytesIO(table("events", "csv").content))) == len(events)
     assert len(pd.read_parquet(io.BytesIO(table("events", "parquet").content))) == len(events)
     assert len(table("animals", "json").json()) == sum(

@@ -5,18 +5,25 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
+import streamlit as st
 from anyio import to_thread
 from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
 
+from uwdash.errors import InputError
 from uwdash.server.gate import Gate
 from uwdash.server.streamlit_options import apply_options
 from uwdash.ui.settings import Settings
 from uwdash.ui.site import Site, direct_url, open_site, shared_url
+
+# Pages and the API wait for it: a first visit must not find the demo half added, and two threads
+# that import one large library at once can each get it half loaded.
+_started = threading.Event()
 
 
 def app_parts(opened: Site | None = None) -> dict[str, Any]:
@@ -30,6 +37,9 @@ def app_parts(opened: Site | None = None) -> dict[str, Any]:
 
 
 def dashboard() -> None:
+    if not _started.is_set():
+        with st.spinner("Opening the workspace"):
+            _started.wait()
     from uwdash.ui.navigation import main
 
     main()
@@ -37,6 +47,7 @@ def dashboard() -> None:
 
 @cache
 def _api() -> ASGIApp:
+    _started.wait()
     from uwdash.server.api import build_api
 
     return build_api()
@@ -61,11 +72,17 @@ async def _lifespan(opened: Site | None, _app: object) -> AsyncIterator[None]:
 
 
 def _start_work(site: Site) -> None:
-    site.runner.keep_resuming()
-    if site.settings.demo:
+    try:
         from uwdash.jobs.demo import start_demo
 
-        start_demo(site.runner)
+        import_module("pandas")
+        site.runner.keep_resuming()
+        if site.settings.demo:
+            start_demo(site.runner)
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+    finally:
+        _started.set()
 
 
 def _greeting(site: Site) -> str:

@@ -24,7 +24,10 @@ def launch(settings: Settings) -> None:
     """Serve until interrupted."""
     with _listen(settings.host, settings.port) as listener:
         settings = replace(settings, port=listener.getsockname()[1])
-        app = st.App(dashboard, **app_parts(open_site(settings)))
+        site = open_site(settings)
+        if settings.scheduler:
+            _ = site.runner  # A cluster that does not answer stops the start, with its message.
+        app = st.App(dashboard, **app_parts(site))
         if not settings.shared and _is_interactive():
             url = direct_url(settings, settings.host)
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -33,9 +33,9 @@ async def track_a_video(
             "listed host.",
         ),
     ],
-    tracker: str = "remora",
-    stride: int = 1,
-    scale: float = 1.0,
+    tracker: Annotated[str, Query(description="One of `/api/trackers`.")] = "remora",
+    stride: Annotated[int, Query(description="Use every Nth frame's detections.")] = 1,
+    scale: Annotated[float, Query(description="The size of the tracker's image.")] = 1.0,
     parameters: Annotated[
         Json[Any], Query(description='The tracker\'s, as in {"min_length": 5}.')
     ] = None,

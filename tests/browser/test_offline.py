@@ -1,0 +1,18 @@
+from ipaddress import ip_address
+
+import psutil
+
+from tests.browser.driving import visit
+
+
+def test_the_demo_reaches_nothing_outside_the_machine(demo_server, page):
+    """The `page` fixture watches the browser. This watches the server and its workers."""
+    visit(page, demo_server.url)
+    page.goto(f"{demo_server.url}/api/docs")
+    notes = [line.split() for line in demo_server.connections.read_text().splitlines()]
+    assert [str(demo_server.process.pid), "started"] in notes
+    assert {what for _, what in notes} <= {"started", "127.0.0.1", "::1", "localhost"}
+    server = psutil.Process(demo_server.process.pid)
+    for process in (server, *server.children(recursive=True)):
+        ends = [end for one in process.net_connections() for end in (one.laddr, one.raddr) if end]
+        assert all(ip_address(end.ip).is_loopback for end in ends)
