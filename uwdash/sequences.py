@@ -46,7 +46,7 @@ def read_sequence(
     read_truth = read(truth_file, "truth") if truth_file else None
     sets = {detections_file.stem: read(detections_file, "detections")} if detections_file else {}
     tables = [each.boxes for each in (read_truth, *sets.values()) if each]
-    footage = footage or _footage_of_boxes(found, tables)
+    footage = footage or footage_of_boxes(found, tables)
     simulated_detections = found.simulated and detections is None
     return Sequence(
         found.name, footage, read_truth, sets, found.simulated, simulated_detections, truth is None
@@ -65,7 +65,7 @@ def stated_footage(source: Source) -> Footage | None:
     return None
 
 
-def _footage_of_boxes(source: Source, tables: list[Boxes]) -> Footage:
+def footage_of_boxes(source: Source, tables: list[Boxes]) -> Footage:
     stated = [table.stated for table in tables]
     ends = [table.last_frame for table in tables] + [s.frames.last for s in stated if s.frames]
     if not any(ends):

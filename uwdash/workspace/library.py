@@ -124,6 +124,18 @@ def unused_video_name(workspace: Workspace, name: str) -> str:
     return _unused_name(name, (video.name for video in workspace.videos))
 
 
+def usual_frames(truth: Boxes, frame_count: int, basis: Basis | None = None) -> FrameRanges:
+    """The frames that new truth is scored on, unless the user says otherwise."""
+    whole = FrameRanges.span(1, frame_count)
+    # A correction of partial truth is still partial, unless it says or shows otherwise.
+    if basis and (
+        hash_boxes(truth) == basis.truth
+        or (not truth.stated.frames and basis.scored_frames.contains(truth.frame).all())
+    ):
+        return basis.scored_frames & whole
+    return (truth.stated.frames or whole) & whole
+
+
 def _named(workspace: Workspace, name: str) -> Video | None:
     return next((v for v in workspace.videos if v.name.casefold() == name.casefold()), None)
 
@@ -168,13 +180,8 @@ def _with_truth(
     made_from: str | None,
 ) -> Basis:
     check_fit(truth, video.name, video.frame_count, "truth")
-    whole = FrameRanges.span(1, video.frame_count)
-    unchanged = hash_boxes(truth) == basis.truth
-    # A correction of partial truth is still partial, unless it says or shows otherwise.
-    within = not truth.stated.frames and basis.scored_frames.contains(truth.frame).all()
-    usual = basis.scored_frames if unchanged or within else truth.stated.frames or whole
-    scored = _checked_frames(frames or usual & whole, video)
-    if unchanged:
+    scored = _checked_frames(frames or usual_frames(truth, video.frame_count, basis), video)
+    if hash_boxes(truth) == basis.truth:
         return basis.changed(frames=scored, truth_made_from=made_from or basis.truth_made_from)
     return basis.changed(
         truth=workspace.artifacts.add_input(truth),
