@@ -9,11 +9,11 @@ from uwdash.matching import Floats, Ints, best_pairs
 from uwdash.trackers.core.kalman import VALUE, VARIANCE
 from uwdash.trackers.remora.chains import Chains
 from uwdash.trackers.remora.likelihood import (
-    AGILITY,
+    SCALE,
     ENDING,
     GATE,
     LEADER,
-    LOG_DENSITY,
+    RIVALRY,
     LOG_ENDING,
     MEASURED,
     NOISE,
@@ -22,6 +22,7 @@ from uwdash.trackers.remora.likelihood import (
     Model,
     absorb,
     gap_chance,
+    image_odds,
     log_likelihood,
     sides_along,
     within_gate,
@@ -72,7 +73,7 @@ def offer(
                 break
             for axis in range(4):
                 drift(
-                    pasts, source, expected, 0, axis, transitions, span, axes[source, axis, AGILITY]
+                    pasts, source, expected, 0, axis, transitions, span, axes[source, axis, SCALE]
                 )
             odds = math.log(
                 gap_chance(span, miss) / (pasts[source, SUMMARY, ENDING] + patience * miss / span)
@@ -92,9 +93,11 @@ def offer(
                 if not within_gate(expected, axes, target, 1):
                     continue
                 gain = odds + log_likelihood(expected, futures, target, direction, axes)
-                gain -= facts[target, LOG_DENSITY] + futures[target, SUMMARY, LOG_ENDING]
+                gain -= facts[target, RIVALRY] + futures[target, SUMMARY, LOG_ENDING]
                 same = pasts[source, SUMMARY, LEADER] == futures[target, SUMMARY, LEADER]
                 gain += model.same_species if same else model.other_species
+                if span == 1:
+                    gain += image_odds(min(source, target), max(source, target), axes, facts)
                 slot = count
                 if count - own == RIVALS:
                     slot = own

@@ -54,7 +54,7 @@ class Chains:
 
     @cached_property
     def still(self) -> Mask:
-        x, y = self.seen.box[:, 0], self.seen.box[:, 1]
+        x, y = (self.seen.box[:, :2] + self.seen.sway).T
         spread = self.mean(x * x + y * y) - self.mean(x) ** 2 - self.mean(y) ** 2
         return spread < STILL**2 * self.mean(self.seen.area)
 
@@ -62,6 +62,13 @@ class Chains:
     def convincing(self) -> Mask:
         """The chains from which remora learns what an animal is like."""
         return (self.length >= 3) & (self.mean(self.seen.score) > 0.5)
+
+    @cached_property
+    def examples(self) -> Ints:
+        """The sightings of convincing chains: of the moving ones, unless those are very few."""
+        moving = self.convincing & ~self.still
+        enough = self.length[moving].sum() > 0.1 * self.length[self.convincing].sum()
+        return self.rows_of(moving if enough else self.convincing)
 
     def rows_of(self, wanted: Mask) -> Ints:
         """The sightings of these chains, chain by chain."""

@@ -2,52 +2,59 @@
 
 import numpy as np
 
+from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
 from uwdash.trackers.remora.chains import Chains
-from uwdash.trackers.remora.flow import borrowed_velocity
 from uwdash.trackers.remora.likelihood import (
-    AGILITY,
     FLOW,
     FLOW_VARIANCE,
+    HAZARD,
     MEASURED,
     NOISE,
+    SCALE,
     Model,
 )
 from uwdash.trackers.remora.motion import Motion, fit_motion
 from uwdash.trackers.remora.parameters import RemoraParameters
-from uwdash.trackers.remora.sightings import CUT, Sightings
+from uwdash.trackers.remora.sightings import Sightings
 
-SLIP = 0.05
-"""Added to the fitted jitter: even a steady detector slips when animals cross."""
-NS = 1.0
-AG = 1.0
-DENS = 1.0
-CUTK = 1.0
-EXP = 1.0
-
-
-def examples_in(chains: Chains) -> Ints:
-    """The sightings to learn from, chain by chain: convincing, and moving if enough are."""
-    moving = chains.convincing & ~chains.still
-    enough = chains.length[moving].sum() > 0.1 * chains.length[chains.convincing].sum()
-    return chains.rows_of(moving if enough else chains.convincing)
+SLIP = 0.065
+"""Added to the fitted jitter when linking: even a steady detector slips when animals cross."""
+CERTAINTY = 3.0
+"""The log odds of an animal that one sighting with the best score adds to its chain."""
+DOUBLE = 6.0
+"""The log odds against linking a worthless box that lies exactly on a stronger one."""
+COMPANY = 0.04
+"""The density, in boxes for each of its own areas, that one similar neighbour adds."""
 
 
-def fit_model(chains: Chains, weight: Floats, longest: int, options: RemoraParameters) -> Model:
+def fixed_facts(seen: Sightings, weight: Floats, trails: Floats | None) -> Floats:
+    """`Model.facts`, less the hazard, which is fitted anew in each round."""
+    crowd = len(seen) / (np.count_nonzero(np.diff(seen.step)) + 1)
+    density = crowd / np.prod(seen.view[2:] - seen.view[:2])
+    density = density + COMPANY * _company(seen.frame, seen.box) / seen.area
+    rivalry = np.log(density / seen.area) + DOUBLE * seen.cover(seen.score) * (1 - seen.score)
+    centre = seen.box[:, :2]
+    carried = centre + (np.nan if trails is None else trails[:, -1])
+    return np.column_stack([CERTAINTY * weight, seen.species, 0 * weight, rivalry, centre, carried])
+
+
+def fit_model(
+    chains: Chains, facts: Floats, flow: Floats, longest: int, options: RemoraParameters
+) -> Model:
     """With no convincing chain to learn from, every part falls back on a broad guess."""
-    seen, rows = chains.seen, examples_in(chains)
-    motion = fit_motion(chains, seen.box, rows if options.fit_motion else rows[:0])
-    flow, unexplained = borrowed_velocity(chains, rows if options.borrow_velocity else rows[:0])
+    seen, rows = chains.seen, chains.examples
+    motion = fit_motion(chains, seen.box, options.fit_motion)
     linked = rows[chains.before[rows] >= 0]
     skipped = seen.step[linked] - seen.step[chains.before[linked]] > 1
     same, other = _species_odds(chains, linked) if options.use_species else (0.0, 0.0)
-    facts = [weight, seen.species, _hazard(chains, rows), _log_density(seen)]
-    axes = axes_of(seen, seen.box, motion, SLIP, flow, unexplained)
-    axes[..., AGILITY] *= AG
+    axes = axes_of(seen, seen.box, motion, SLIP**2 + _eaten(seen, motion))
+    axes[:, :2, FLOW] = flow
+    facts[:, HAZARD] = _hazard(chains)
     return Model(
         step=seen.step,
         axes=axes,
-        facts=np.column_stack(facts),
+        facts=facts,
         transitions=motion.transitions(np.arange(longest + 1) * seen.stride),
         miss=float((skipped.sum() + 1) / (len(linked) + 10)),
         same_species=same,
@@ -55,41 +62,33 @@ def fit_model(chains: Chains, weight: Floats, longest: int, options: RemoraParam
     )
 
 
-def axes_of(
-    seen: Sightings, box: Floats, motion: Motion, slip: float, flow: Floats, unexplained: Floats
-) -> Floats:
+def axes_of(seen: Sightings, box: Floats, motion: Motion, slack: Floats | float = 0.0) -> Floats:
     """What the filters need to know of each sighting, in pixels."""
     square = seen.unit**2
-    # A weak box is a loose box.
-    noise = np.outer(np.maximum(seen.score, 0.2) ** -NS, motion.jitter**2 + slip**2)
-    for axis in (0, 1):
-        # The border eats into a box as fast as the animal crosses it.
-        eaten = CUTK * (seen.margin[axis] < CUT) * min(motion.speed[axis] * seen.stride, 1) ** 2
-        noise[:, axis] += eaten / 4
-        noise[:, axis + 2] += eaten
     axes = np.zeros((len(seen), 4, 5))
     axes[..., MEASURED] = box
-    axes[..., NOISE] = square * noise
-    axes[..., AGILITY] = square
-    axes[:, :2, FLOW] = flow
-    axes[..., FLOW_VARIANCE] = square * (motion.speed * np.append(unexplained, [1, 1])) ** 2
+    # A weak box is a loose box.
+    axes[..., NOISE] = square * (motion.jitter**2 + slack) / np.maximum(seen.score, 0.2)[:, None]
+    axes[..., SCALE] = square
+    axes[..., FLOW_VARIANCE] = square * motion.speed**2
     return axes
 
 
-def _hazard(chains: Chains, rows: Ints) -> Floats:
+def _eaten(seen: Sightings, motion: Motion) -> Floats:
+    """The variance of boxes that the border eats into, as fast as their animals cross it."""
+    bite = 0.3 * np.minimum(motion.speed[:2] * seen.stride, 1) ** 2
+    across, down = seen.cut * bite[:, None]
+    return np.column_stack([across / 4, down / 4, across, down])
+
+
+def _hazard(chains: Chains) -> Floats:
     """The chance that an animal's track starts or ends at each sighting, at the edge or inside."""
-    seen = chains.seen
+    seen, rows = chains.seen, chains.examples
     rows = rows[(seen.step[rows] > seen.step[0]) & (seen.step[rows] < seen.step[-1])]
     ends = (chains.before[rows] < 0) / 2 + (chains.after[rows] < 0) / 2
     place = seen.at_edge.astype(np.int64)
     rates = (np.bincount(place[rows], ends, 2) + 0.5) / (np.bincount(place[rows], None, 2) + 10)
-    return rates[place] ** EXP
-
-
-def _log_density(seen: Sightings) -> Floats:
-    """How densely boxes of each one's size lie, over all positions, widths and heights."""
-    crowd = len(seen) / (np.count_nonzero(np.diff(seen.step)) + 1)
-    return np.log(DENS * crowd / np.prod(seen.view[2:] - seen.view[:2]) / seen.area)
+    return rates[place]
 
 
 def _species_odds(chains: Chains, linked: Ints) -> tuple[float, float]:
@@ -101,3 +100,21 @@ def _species_odds(chains: Chains, linked: Ints) -> tuple[float, float]:
     if kept <= chance:
         return 0.0, 0.0
     return float(np.log(kept / chance)), float(np.log((1 - kept) / (1 - chance)))
+
+
+@kernel
+def _company(frame: Ints, box: Floats) -> Floats:
+    """About how many boxes of a like size lie within a few lengths of each, in its frame."""
+    company = np.zeros(len(frame))
+    for row in range(len(frame)):
+        for other in range(row + 1, min(row + 12, len(frame))):
+            if frame[other] != frame[row] or box[other, 0] - box[row, 0] > 3 * box[row, 2]:
+                break
+            apart = 0.0
+            for axis in range(2):
+                offset = box[row, axis] - box[other, axis]
+                growth = 3 * (box[row, axis + 2] - box[other, axis + 2])
+                apart += (offset**2 + growth**2) / (box[row, axis + 2] + box[other, axis + 2]) ** 2
+            company[row] += max(0.0, 1 - apart / 2)
+            company[other] += max(0.0, 1 - apart / 2)
+    return company

@@ -1,63 +1,57 @@
-"""The velocity that a new track borrows from its neighbours."""
+"""The velocity that a new track borrows: on a transect, everything moves together."""
 
 import numpy as np
 
-from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
-from uwdash.trackers.remora.chains import Chains
+from uwdash.trackers.remora.sightings import Mask, Sightings
 
-NEIGHBOURS = 8
-"""How many sightings on either side, in the same frame, are asked."""
+BLOCK = 1000
+"""Sightings that share one vote, so that the flow can turn with the camera."""
+VOTERS = 60
+CANDIDATES = 50
+"""The sightings of the next step, nearest in x, that each voter could have become."""
+QUORUM = 3
+"""Sightings in a step. Fewer have no neighbours to borrow from."""
 
 
-def borrowed_velocity(chains: Chains, rows: Ints) -> tuple[Floats, Floats]:
-    """The velocity to expect of each centre, and the share of the speed that it leaves unexplained.
+def common_flow(seen: Sightings) -> Floats:
+    """For each sighting, the velocity on which those around it in time agree, or zero.
 
-    How far neighbours are believed is fitted: wholly on a transect, not at all in a tank.
+    Each voter proposes every jump to a box of the next step. Wrong jumps scatter and the right
+    ones pile up, so no link is needed, and animals may move further than they lie apart.
     """
-    seen, box = chains.seen, chains.seen.box
-    half = max(1, 6 // seen.stride)
-    earlier, here, later = rows[: -2 * half], rows[half:-half], rows[2 * half :]
-    whole = chains.label[earlier] == chains.label[later]
-    earlier, here, later = earlier[whole], here[whole], later[whole]
-    if len(np.unique(chains.label[here[:: 1 + len(here) // 100]])) < 3:
-        return np.zeros((len(seen), 2)), np.ones(2)
-    own = (box.take(later, 0) - box.take(earlier, 0))[:, :2] / (
-        seen.frame[later] - seen.frame[earlier]
-    )[:, None]
-    velocity, known = np.zeros((len(seen), 2)), np.zeros(len(seen))
-    velocity[here], known[here] = own, 1
-    usual = np.median(own[:: 1 + len(own) // 500], axis=0)
-    flow = _nearby_mean(
-        seen.frame, box, velocity, known, usual, float(np.hypot(*(seen.view[2:] - seen.view[:2])))
-    )
-    unit = seen.unit.take(here, 0)[:, :2]
-    own, guess = own / unit, flow.take(here, 0) / unit
-    trust = np.clip((own * guess).sum() / ((guess**2).sum() + 1e-12), 0, 1)
-    left = np.abs(own - trust * guess).mean(axis=0) / (np.abs(own).mean(axis=0) + 1e-12)
-    return trust * flow, np.clip(1.2 * left, 0.3, 1)
-
-
-@kernel
-def _nearby_mean(
-    frame: Ints, box: Floats, velocity: Floats, known: Floats, usual: Floats, diagonal: float
-) -> Floats:
-    flow = np.empty((len(frame), 2))
-    for row in range(len(frame)):
-        # The sequence's usual velocity counts as one distant neighbour.
-        total = 1 / (diagonal / 3) ** 2
-        x, y = usual[0] * total, usual[1] * total
-        for other in range(max(row - NEIGHBOURS, 0), min(row + NEIGHBOURS + 1, len(frame))):
-            apart = (box[row, 0] - box[other, 0]) ** 2 + (box[row, 1] - box[other, 1]) ** 2
-            weight = (
-                known[other]
-                * (frame[other] == frame[row] and other != row)
-                / (apart + (diagonal / 30) ** 2)
-            )
-            total, x, y = (
-                total + weight,
-                x + weight * velocity[other, 0],
-                y + weight * velocity[other, 1],
-            )
-        flow[row, 0], flow[row, 1] = x / total, y / total
+    flow = np.zeros((len(seen), 2))
+    blocks = np.linspace(0, len(seen), 2 + len(seen) // BLOCK).astype(np.int64)
+    for begin, end in zip(blocks[:-1], blocks[1:], strict=True):
+        if end - begin >= QUORUM * (1 + np.count_nonzero(np.diff(seen.step[begin:end]))):
+            voters = np.arange(begin, end, 1 + (end - begin) // VOTERS)
+            flow[begin:end] = _commonest_jump(seen, voters) / seen.stride
     return flow
+
+
+def _commonest_jump(seen: Sightings, voters: Ints) -> Floats:
+    step = seen.step[voters]
+    own, begin, end = np.searchsorted(seen.step, [step, step + 1, step + 2])[..., None]
+    level = begin + (voters[:, None] - own) * (end - begin) // (begin - own)
+    targets = np.maximum(level - CANDIDATES // 2, begin) + np.arange(CANDIDATES)
+    voter, place = np.nonzero(targets < end)
+    size = np.sqrt(seen.area[voters].mean())
+    jumps = (seen.box.take(targets[voter, place], 0) - seen.box.take(voters[voter], 0))[:, :2]
+    # Only a jump of about a body's length can mislead the linking, so coarse cells will do.
+    cells = np.rint(jumps / size).clip(-15, 15).astype(np.int64) + 15
+    votes = np.bincount(cells[:, 0] * 31 + cells[:, 1], minlength=31 * 31).reshape(31, 31)[
+        1:-1, 1:-1
+    ]
+    votes = votes[1:, 1:] + votes[1:, :-1] + votes[:-1, 1:] + votes[:-1, :-1]
+    peak = (np.array(np.unravel_index(votes.argmax(), votes.shape)) - 13.5) * size
+    near = jumps[_within(jumps - peak, size)]
+    if len(near) < len(voters) / 2:
+        return np.zeros(2)
+    jump = np.median(near, axis=0)
+    # In a crowd the jumps to neighbours pile up too, but never more than standing still does.
+    agreed, standing = (_within(jumps - guess, size / 3).sum() for guess in (jump, 0))
+    return jump if agreed > max(1.5 * standing, len(voters) / 4) else np.zeros(2)
+
+
+def _within(offsets: Floats, reach: float) -> Mask:
+    return (np.abs(offsets[:, 0]) <= reach) & (np.abs(offsets[:, 1]) <= reach)

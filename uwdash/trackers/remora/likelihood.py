@@ -24,16 +24,22 @@ from uwdash.trackers.core.kalman import (
 from uwdash.trackers.remora.motion import drift
 
 # Columns of `Model.axes[sighting, axis]`.
-MEASURED, NOISE, AGILITY, FLOW, FLOW_VARIANCE = range(5)
+MEASURED, NOISE, SCALE, FLOW, FLOW_VARIANCE = range(5)
 # Columns of `Model.facts[sighting]`.
-WEIGHT, SPECIES, HAZARD, LOG_DENSITY = range(4)
+# RIVALRY is the log density of other explanations of the box. CENTRE and CARRIED each begin an x
+# and a y: where the box is, and where its image is one step later.
+WEIGHT, SPECIES, HAZARD, RIVALRY, CENTRE, _, CARRIED, _ = range(8)
 # A side has a fifth row beside its four filters, with these columns.
 SUMMARY = 4
 EVIDENCE, LEADER, LEAD, ENDING, LOG_ENDING = range(5)
 
-TAILS = 6.0
+TAILS = 8.0
 """Degrees of freedom of the Student distribution of surprises: animals dart, boxes slip."""
-GATE = 6.0
+DART = 6.0
+"""The squared standard deviations beyond which a surprise is taken for a change of course."""
+FOLLOWED = 0.15
+"""The error of following the image for one stride, as a share of the box's size."""
+GATE = 7.0
 """Standard deviations beyond which no link is considered."""
 
 
@@ -71,7 +77,12 @@ def absorb(
             start(sides, row, axis, measured, noise, axes[row, axis, FLOW_VARIANCE])
             sides[row, axis, VELOCITY] = direction * axes[row, axis, FLOW]
             continue
-        drift(sides, source, sides, row, axis, transitions, span, axes[source, axis, AGILITY])
+        drift(sides, source, sides, row, axis, transitions, span, axes[source, axis, SCALE])
+        # After a dart the filter must doubt its past, or it would lag for many steps.
+        spread = sides[row, axis, VARIANCE] + noise
+        startle = max(1.0, (measured - sides[row, axis, VALUE]) ** 2 / (DART * spread))
+        for term in range(VARIANCE, VELOCITY_VARIANCE + 1):
+            sides[row, axis, term] *= startle
         correct(sides, row, axis, measured, noise)
     evidence, leader, lead = facts[row, WEIGHT], facts[row, SPECIES], 1.0
     if source >= 0:
@@ -138,6 +149,19 @@ def log_likelihood(
         volume *= determinant * room / (prior * prior)
     tail = (TAILS + 4) * math.log1p(surprise / TAILS) if surprise > 0 else surprise
     return -0.5 * (tail + math.log(volume)) - 2 * math.log(2 * math.pi)
+
+
+@inline_kernel
+def image_odds(earlier: int, later: int, axes: Floats, facts: Floats) -> float:
+    """Log odds of a link between consecutive steps, from where the earlier box's image went."""
+    if math.isnan(facts[earlier, CARRIED]):
+        return 0.0
+    miss = 0.0
+    for axis in range(2):
+        offset = facts[later, CENTRE + axis] - facts[earlier, CARRIED + axis]
+        miss += offset**2 / (FOLLOWED**2 * axes[earlier, axis, SCALE] + axes[later, axis, NOISE])
+    # Following fails too often to forbid a link.
+    return math.log(0.3 + 6 * math.exp(-miss / 2))
 
 
 @inline_kernel

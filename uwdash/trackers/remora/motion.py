@@ -20,6 +20,7 @@ REACH, DECAY, ADDED_VARIANCE, ADDED_COVARIANCE, ADDED_VELOCITY_VARIANCE = range(
 USUAL_JITTER = 0.05
 LAGS = np.array([1, 2, 4, 8, 16, 32])
 """In detection frames: the distances in time at which tracks are compared with themselves."""
+LAG_WEIGHTS = np.array([2, 1, 0.3, 0.1, 0.03, 0.01])
 SAMPLES = 3000
 
 
@@ -83,27 +84,25 @@ def drift(
     )
 
 
-def fit_motion(chains: Chains, box: Floats, rows: Ints) -> Motion:
-    """The model that best explains how far the chains in `rows` travel and bend at each lag.
+def fit_motion(chains: Chains, box: Floats, wanted: bool) -> Motion:
+    """The model that best explains how far the example chains travel and bend at each lag.
 
-    Long lags count as much as short ones. A detector's error lasts for many frames, and a fit to
-    the next frame alone would take it for motion.
+    Longer lags count too: a detector's error lasts for many frames, and a fit to the next frame
+    alone would take it for motion.
     """
-    seen = chains.seen
-    sums, counts = _differences(box, seen.unit, seen.step, rows, chains.label, LAGS, SAMPLES)
+    seen, rows = chains.seen, chains.examples if wanted else chains.examples[:0]
+    sums, counts = _differences(box, seen.unit, seen.step, rows, chains.label, LAGS)
     if not counts[0, 0]:
         return Motion.unfitted(seen.stride)
+    # Variances come from mean absolute values, which a few wrong links disturb less.
     observed = np.log(np.pi / 2 * (sums / np.maximum(counts, 1)[..., None]) ** 2 + 1e-6)
-    weight = (counts / (counts + 30) * _SHARE).ravel()
+    weight = (counts / (counts + 30) * LAG_WEIGHTS).ravel()
     models, expected, doubt = _candidates()
     misfit = (expected**2 @ weight + doubt)[:, None] - 2 * expected @ (
         weight[:, None] * observed.reshape(-1, 4)
     )
     jitter, speed, memory = models[misfit.argmin(axis=0)].T
     return Motion(jitter, speed / seen.stride, memory * seen.stride)
-
-
-_SHARE = np.array([[1, 1, 1, 0.5, 0.25, 0.12]] * 2)
 
 
 def _travel(time: Floats | Ints, speed: Floats, memory: Floats) -> Floats:
@@ -126,11 +125,11 @@ def _candidates() -> tuple[Floats, Floats, Floats]:
 
 @kernel
 def _differences(
-    box: Floats, unit: Floats, step: Ints, rows: Ints, label: Ints, lags: Ints, samples: int
+    box: Floats, unit: Floats, step: Ints, rows: Ints, label: Ints, lags: Ints
 ) -> tuple[Floats, Floats]:
     """Sums and counts of absolute first and second differences: `[order, lag, axis]`."""
     sums, counts = np.zeros((2, len(lags), 4)), np.zeros((2, len(lags)))
-    for place in range(0, len(rows), 1 + len(rows) // samples):
+    for place in range(0, len(rows), 1 + len(rows) // SAMPLES):
         here = rows[place]
         for k in range(len(lags)):
             lag = lags[k]

@@ -34,6 +34,8 @@ class Sightings:
     view: Floats
     """The corners of the image or, where its size is unknown, of all the detections."""
     stride: int
+    sway: Floats
+    """How far the camera's jolts have shifted each, in x and y."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -44,9 +46,11 @@ class Sightings:
 
     @cached_property
     def box(self) -> Floats:
-        """Centre, width and height: the four axes that are filtered."""
+        """Centre without sway, width and height: the four axes that are filtered."""
         x1, y1, x2, y2 = self.corners.T
-        return np.column_stack([(x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1])
+        box = np.column_stack([(x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1])
+        box[:, :2] -= self.sway
+        return box
 
     @cached_property
     def area(self) -> Floats:
@@ -70,6 +74,11 @@ class Sightings:
     @cached_property
     def at_edge(self) -> Mask:
         return np.minimum(*self.margin) < AT_EDGE
+
+    @cached_property
+    def cut(self) -> Mask:
+        """Whether the border cuts each box: one row for x, one for y."""
+        return self.margin < CUT
 
     def cover(self, strength: Floats) -> Floats:
         """Each sighting's greatest IoU with one of its frame that has more strength."""
@@ -98,8 +107,17 @@ def sightings_of(given: TrackerInput) -> Sightings | None:
         score=score[rows],
         species=found.species[rows].astype(np.int64),
         view=np.array(view, np.float64),
-        stride=given.stride,
+        stride=_spacing(found.frame, given.stride),
+        sway=np.zeros((len(rows), 2)),
     )
+
+
+def _spacing(frame: Ints, stride: int) -> int:
+    """The stride, or the longer one at which the detector evidently ran."""
+    gaps = np.diff(frame)
+    gaps = gaps[gaps > 0]
+    common = int(np.gcd.reduce(gaps))
+    return common if np.count_nonzero(gaps == common) >= 8 else stride
 
 
 @kernel

@@ -13,7 +13,7 @@ from uwdash.trackers.core.kalman import (
     correct,
     start,
 )
-from uwdash.trackers.remora.likelihood import AGILITY, FLOW, FLOW_VARIANCE, MEASURED, NOISE
+from uwdash.trackers.remora.likelihood import SCALE, FLOW, FLOW_VARIANCE, MEASURED, NOISE
 from uwdash.trackers.remora.motion import DECAY, REACH, drift
 
 
@@ -42,7 +42,7 @@ def smooth(bounds: Ints, nearest: Ints, away: Ints, axes: Floats, step: Floats) 
                     )
                     filters[0, axis, VELOCITY] = axes[row, axis, FLOW]
                 else:
-                    drift(filters, k - 1, filters, k, axis, step, 0, axes[row, axis, AGILITY])
+                    drift(filters, k - 1, filters, k, axis, step, 0, axes[row, axis, SCALE])
                 if not away[begin + k]:
                     correct(filters, k, axis, axes[row, axis, MEASURED], axes[row, axis, NOISE])
         for k in range(count - 1, -1, -1):
@@ -56,7 +56,7 @@ def smooth(bounds: Ints, nearest: Ints, away: Ints, axes: Floats, step: Floats) 
                         axis,
                         step,
                         0,
-                        axes[nearest[begin + k + 1], axis, AGILITY],
+                        axes[nearest[begin + k + 1], axis, SCALE],
                     )
                     pp, pv, vv = (
                         ahead[0, axis, VARIANCE],

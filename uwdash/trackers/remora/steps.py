@@ -1,5 +1,7 @@
 """Remora from start to end."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from uwdash.boxes import Boxes
@@ -7,38 +9,45 @@ from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.association import bridge, relink
 from uwdash.trackers.remora.chains import Chains
-from uwdash.trackers.remora.fitting import fit_model
+from uwdash.trackers.remora.fitting import fit_model, fixed_facts
+from uwdash.trackers.remora.flow import common_flow
 from uwdash.trackers.remora.parameters import RemoraParameters
 from uwdash.trackers.remora.paths import tracks_of
 from uwdash.trackers.remora.selection import animals_among, weights_of
 from uwdash.trackers.remora.sightings import Sightings, sightings_of
+from uwdash.trackers.remora.sway import sway_of
 
-ROUNDS = 2
-PATIENCE = 8
+REFITS = 2
+PATIENCE = 12
 """Frames, or two steps if that is more, that a chain waits before it is left to the bridging."""
-WK = 3.0
-PC = 0.0
 
 
 def run(given: TrackerInput, options: RemoraParameters) -> Boxes:
     seen = sightings_of(given)
     if seen is None:
         return given.detections[:0]
+    trails = None
+    if options.follow_image and given.footage.video and seen.stride > 1:
+        from uwdash.trackers.remora.following import trails_of
+
+        trails = trails_of(seen, given)
     weight = weights_of(seen, options.weak_score)
-    chains = link(seen, weight, given.footage.fps, options)
+    chains = _link(seen, fixed_facts(seen, weight, trails), given.footage.fps, options)
     rows = chains.rows_of(animals_among(chains, weight, given, options))
-    return tracks_of(chains, rows, given, options) if len(rows) else given.detections[:0]
+    return tracks_of(chains, rows, trails, given, options) if len(rows) else given.detections[:0]
 
 
-def link(seen: Sightings, weight: Floats, fps: float, options: RemoraParameters) -> Chains:
+def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters) -> Chains:
     """Link with a broad guess, then fit the model to the result and link again."""
     patience = max(2, PATIENCE // seen.stride)
-    longest = max(patience, round(options.bridge_seconds * fps / seen.stride))
+    longest = min(round(options.bridge_seconds * fps / seen.stride), int(np.ptp(seen.step)))
+    longest = max(longest, patience)
+    flow = common_flow(seen) if options.borrow_velocity else np.zeros((len(seen), 2))
     chains = Chains(seen, np.full(len(seen), -1))
-    w = WK * weight
-    if PC:
-        w = w - PC * np.clip((seen.cover(seen.score) - 0.3) / 0.3, 0, 1)
-    for round_ in range(1 + ROUNDS):
-        model = fit_model(chains, w, longest, options)
-        chains = relink(chains, model, patience, options.both_ways and round_ > 0)
+    chains = relink(chains, fit_model(chains, facts, flow, longest, options), patience, False)
+    if options.remove_sway:
+        chains = Chains(replace(seen, sway=sway_of(chains)), chains.before)
+    for _ in range(REFITS):
+        model = fit_model(chains, facts, flow, longest, options)
+        chains = relink(chains, model, patience, options.both_ways)
     return bridge(chains, model) if options.bridge_seconds else chains
