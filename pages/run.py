@@ -1,0 +1,99 @@
+"""Choose videos, trackers and settings; start the runs and watch them."""
+
+import streamlit as st
+
+from uwdash.detect.detector import DetectorConfig
+from uwdash.errors import InputError
+from uwdash.jobs.grids import Grid
+from uwdash.jobs.requests import RunRequest
+from uwdash.scoring.config import ScoreConfig
+from uwdash.ui import run_form, view
+from uwdash.ui.changes import begin_changes, change_button, show_error
+from uwdash.ui.run_jobs import describe_plan, jobs_of, show_jobs, show_runs_of, start_runs
+from uwdash.ui.site import site
+from uwdash.ui.text import plain
+from uwdash.ui.widgets import empty_state, end_page
+from uwdash.workspace.records import Video
+from uwdash.workspace.scopes import default_videos
+
+workspace = site().workspace
+
+
+def usual_videos() -> list[Video]:
+    """The video that was just added, or else those that were run last."""
+    newest = workspace.videos[-1]
+    return default_videos(workspace) if workspace.runs(newest) else [newest]
+
+
+def choose_origin(videos: list[Video]) -> tuple[str | None, DetectorConfig | None]:
+    has_files = all(map(workspace.detection_sets, videos)) or not all(v.path for v in videos)
+    origins = {"files": "Imported files", "detector": "A detector"}
+    if (
+        view.buttons("Detections from", "from", origins, "files" if has_files else "detector")
+        == "files"
+    ):
+        return run_form.choose_detections(videos), None
+    return None, run_form.choose_detector()
+
+
+def choose_request() -> RunRequest | None:
+    videos = run_form.choose_videos(workspace.videos, usual_videos())
+    preset = run_form.choose_preset()
+    trackers = run_form.choose_trackers(preset)
+    with st.container(horizontal=True):
+        strides = run_form.choose_strides(preset.strides)
+        sees_images = any(tracker.video != "unused" for tracker in trackers)
+        scales = run_form.choose_scales(preset.scales) if sees_images else [1.0]
+    detections, detector = choose_origin(videos)
+    step_seconds = [stride / video.fps for stride in strides for video in videos]
+    parameters = {}
+    with st.container(gap="xsmall"):
+        for tracker in trackers:
+            parameters |= run_form.tracker_settings(tracker, preset, step_seconds)
+        parameters |= run_form.post_processing(preset)
+    with st.container(horizontal=True):
+        frames = view.text("Frames", "frames", placeholder="All, or such as 1-600, 901-1200")
+        protocols = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
+        protocol = view.choose("Protocol", "scored_by", protocols, preset.protocol)
+    if not (videos and trackers and strides and scales):
+        return None
+    if unscored := [video.name for video in videos if not workspace.basis(video).truth]:
+        st.caption(f"Tracked but not scored, for lack of truth: {plain(', '.join(unscored))}.")
+    return RunRequest.checked(
+        videos=[video.id for video in videos],
+        configs=Grid([tracker.name for tracker in trackers], strides, scales, parameters).configs(),
+        detections=detections,
+        detector=detector,
+        frames=frames.strip() or None,
+        scoring=ScoreConfig.checked(protocol=protocol),
+    )
+
+
+def offer_run() -> None:
+    try:
+        request = choose_request()
+        plan = describe_plan(request) if request else "Choose videos, trackers, strides and scales."
+    except InputError as error:
+        show_error(error)
+        request, plan = None, ""
+
+    def start() -> None:
+        assert request
+        start_runs(request)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        change_button("Run", start, not request, type="primary", icon=":material/play_arrow:")
+        st.markdown(plan)
+
+
+begin_changes()
+if not workspace.videos:
+    empty_state("There is no video to run a tracker on yet.", "videos", "Add a video")
+    end_page()
+choices, queue = st.columns([3, 2], gap="large")
+with choices:
+    offer_run()
+with queue:
+    st.subheader("Jobs", anchor=False)
+    st.caption("They go on when you leave this page or close the tab.")
+    show_jobs(jobs_of("run"), show_runs_of)

@@ -1,0 +1,47 @@
+"""A few frames with their boxes drawn, to judge by eye whether the two belong together."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from uwdash.boxes import Boxes
+from uwdash.footage import Footage
+from uwdash.video import read_frames
+from uwdash.video.crops import jpeg
+from uwdash.video.overlay import draw_boxes
+
+_LONGER_SIDE = 720
+_WATER = (43, 32, 16)
+
+
+def extent(boxes: Boxes, footage: Footage) -> tuple[int, int]:
+    """The image's size, or where that is not known, enough to hold the boxes."""
+    width, height = footage.size or np.ceil(boxes.xyxy[:, 2:].max(0, initial=100))
+    return int(width), int(height)
+
+
+@lru_cache(16)
+def sample_frames(boxes: Boxes, footage: Footage, count: int = 3) -> dict[int, bytes]:
+    """JPEGs by frame number: early, midway and late, since a wrong rate shows only with time."""
+    numbers = np.unique(boxes.between(1, footage.frame_count).frame)
+    if not len(numbers):
+        return {}
+    frames = np.unique(np.quantile(numbers, np.linspace(0.1, 0.9, count), method="nearest"))
+    width, height = extent(boxes, footage)
+    scale = min(1.0, _LONGER_SIDE / max(width, height))
+    if footage.video:
+        images = dict(read_frames(footage.video, frames, scale))
+    else:
+        shape = (max(round(height * scale), 1), max(round(width * scale), 1), 3)
+        images = dict.fromkeys(frames.tolist(), np.full(shape, _WATER, np.uint8))
+    return {n: jpeg(draw_boxes(image, boxes.between(n, n), scale)) for n, image in images.items()}
+
+
+@lru_cache(8)
+def size_guide(footage: Footage, side: float) -> bytes:
+    """A frame with a square of this side on it."""
+    assert footage.size
+    centre = np.tile(footage.size, 2) / 2
+    corners = [centre + np.array([-1, -1, 1, 1]) * side / 2]
+    square = Boxes.of([(footage.frame_count + 1) // 2], corners, species_names=[f"{side:.0f} px"])
+    return next(iter(sample_frames(square, footage, 1).values()))
