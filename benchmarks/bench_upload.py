@@ -14,6 +14,7 @@ from pathlib import Path
 import httpx
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
@@ -65,7 +66,7 @@ def _streamlits(folder: Path) -> list[str]:
         _server("streamlit", "run", str(app), *PEER_OPTIONS, "--server.port") as (process, client),
         connect(f"ws://127.0.0.1:{client.base_url.port}/_stcore/stream", proxy=None) as session,
     ):
-        session.send(BackMsg(rerun_script={"query_string": ""}).SerializeToString())
+        session.send(BackMsg(rerun_script=ClientState()).SerializeToString())
         messages = (ForwardMsg.FromString(raw) for raw in session if isinstance(raw, bytes))
         id = next(filter(None, (one.new_session.initialize.session_id for one in messages)))
 

@@ -37,6 +37,19 @@ def test_files_are_streamed_listed_and_removed(start_server, page, tmp_path):
     wait_until(lambda: stored(server) == ["é魚.MP4"])
 
 
+def test_an_upload_goes_on_while_the_user_looks_elsewhere(start_server, page, tmp_path):
+    server, held = start_server(tmp_path / "workspace", command=UPLOAD_APP), []
+    visit(page, server.url)
+    page.route("**/uploads?*", lambda route: held.append(route))
+    choose(page, **{"a.mp4": 9})
+    page.get_by_text("Elsewhere").click()
+    expect(page.get_by_label("Videos")).to_have_count(0)
+    with page.expect_request_finished(lambda request: "filename" in request.url):
+        held.pop().continue_()
+    page.get_by_text("Elsewhere").click()
+    expect(page.get_by_text("Arrived: [('a.mp4', 9)]")).to_be_visible()
+
+
 def test_another_sites_page_cannot_start_a_run(demo_server, new_page):
     call = f"{demo_server.url}/api/run?video_link=none"
     page = new_page(expected="40[34]")

@@ -8,6 +8,8 @@ from uwdash.ui.upload import upload
 
 
 def page():
+    if st.checkbox("Elsewhere"):
+        return
     files = upload("Videos", "box", accept=["mp4"], multiple=True)
     st.text(f"Arrived: {[(file.name, file.stat().st_size) for file in files]}")
     st.text(f"Can change: {can_change()}")

@@ -45,7 +45,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             problem = error.errors()[0]
             name = ".".join(part for part in problem["loc"][1:] if isinstance(part, str))
             reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-            return 400, f"{name or 'The JSON body'}: {reason}."
+            subject = name or "The JSON body (Content-Type: application/json)"
+            return 400, f"{subject}: {reason}."
         case ClientDisconnect():
             return 400, "The upload was interrupted."
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):

@@ -1,5 +1,6 @@
 // A box outlives its element, so that an upload goes on while Streamlit redraws the page.
 const boxes = (globalThis.uwdashUploads ??= new Map());
+const ASK_FIRST_BYTES = 4e6;
 
 function bytes(count) {
   const power = Math.min(Math.floor(Math.log10(Math.max(count, 1)) / 3), 4);
@@ -26,6 +27,7 @@ function post(item, url, body, onProgress) {
 class Box {
   items = [];
   sending = false;
+  unreported = false;
 
   show(component) {
     const { data, parentElement } = (this.component = component);
@@ -43,7 +45,8 @@ class Box {
       input.value = "";
     };
     // Between uploads, the server says which files are there.
-    if (!this.sending) this.items = [...data.files, ...this.items.filter((item) => item.error)];
+    if (this.unreported) this.report();
+    else if (!this.sending) this.items = [...data.files, ...this.items.filter((one) => one.error)];
     this.draw();
   }
 
@@ -69,11 +72,18 @@ class Box {
     addEventListener("beforeunload", warn);
     for (let item; (item = this.items.find((one) => !one.id && !one.error)); ) {
       await this.send(item).catch((error) => (item.error = error.message));
-      this.draw();
+      this.describe(item);
     }
     removeEventListener("beforeunload", warn);
     this.sending = false;
-    this.component.setStateValue("ids", this.items.flatMap((item) => item.id ?? []));
+    this.report();
+  }
+
+  // A user who has gone to another page meanwhile finds the files on coming back.
+  report() {
+    this.unreported = !this.component.parentElement.isConnected;
+    const ids = this.items.flatMap((item) => item.id ?? []);
+    if (!this.unreported) this.component.setStateValue("ids", ids);
   }
 
   async send(item) {
@@ -81,7 +91,7 @@ class Box {
     if (accept.length && !accept.some((suffix) => item.name.toLowerCase().endsWith(suffix))) {
       throw new Error(`Choose one of these kinds of file: ${accept.join(" ")}`);
     }
-    await post(item, `${url}/check?size=${item.size}`);
+    if (item.size > ASK_FIRST_BYTES) await post(item, `${url}/check?size=${item.size}`);
     const address = `${url}?${new URLSearchParams({ filename: item.name })}`;
     const answer = await post(item, address, item.file, (event) => {
       item.sent = event.loaded;
@@ -118,6 +128,8 @@ class Box {
 }
 
 export default function (component) {
-  if (!boxes.has(component.key)) boxes.set(component.key, new Box());
-  boxes.get(component.key).show(component);
+  // Ours, because `component.key` changes at each mount.
+  const { key } = component.data;
+  if (!boxes.has(key)) boxes.set(key, new Box());
+  boxes.get(key).show(component);
 }

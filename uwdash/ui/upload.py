@@ -28,6 +28,7 @@ def upload(label: str, key: str, accept: Iterable[str] = (), multiple: bool = Fa
     found = (uploaded_file(site().workspace, str(id)) for id in sent or ())
     files = [file for file in found if file]
     data = {
+        "key": key,
         "label": label,
         "url": route_url("/api/uploads"),
         "accept": sorted(f".{suffix.lstrip('.').lower()}" for suffix in accept),
