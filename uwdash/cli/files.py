@@ -193,7 +193,7 @@ def count(
 
 
 def _refuse_unequal_rates(truth: "Boxes", tracks: "Boxes") -> None:
-    """A file can count frames at the rate of annotation, and only the video tells how to convert."""
+    """A file can count frames at the rate of annotation. Only the video tells how to convert."""
     for slow, other in ((truth, tracks), (tracks, truth)):
         rate, other_rate = slow.stated.fps, other.stated.fps
         longer = other.last_frame > 1.5 * slow.last_frame > 0

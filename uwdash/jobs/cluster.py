@@ -26,7 +26,7 @@ class DaskWorkers:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
             raise InputError(f"No Dask scheduler answers at {address}.") from None
-        self.died: type[BaseException] = KilledWorker
+        self.died: tuple[type[BaseException], ...] = (KilledWorker,)
         self._remote: dict[Future[Any], Any] = {}
 
     def has_room(self) -> bool:
@@ -37,6 +37,10 @@ class DaskWorkers:
         remote = self._remote[future] = self._client.submit(function, pure=False)
         remote.add_done_callback(lambda _: self._deliver(future))
         return future
+
+    def has_lost(self, future: Future[Any]) -> bool:
+        """Dask itself gives a dead worker's task to another."""
+        return False
 
     def end(self, future: Future[Any]) -> None:
         if (remote := self._remote.pop(future, None)) is None:

@@ -49,12 +49,15 @@ class Work:
 class Workers(Protocol):
     cores: int
     """The cores that one task can use."""
-    died: type[BaseException]
+    died: tuple[type[BaseException], ...]
     """What a task raises when its worker dies."""
 
     def has_room(self) -> bool: ...
 
     def submit(self, function: Callable[[], Any], all_cores: bool) -> Future[Any]: ...
+
+    def has_lost(self, future: Future[Any]) -> bool:
+        """Whether the task's worker has died and its future will never say so."""
 
     def end(self, future: Future[Any]) -> None:
         """Stop a task, even one that hangs."""
@@ -100,7 +103,10 @@ class Schedule:
         for future in wait(self.running, INTERVAL, FIRST_COMPLETED).done:
             self._collect(future)
         for future, running in list(self.running.items()):
-            if self._has_stalled(running):
+            if self.workers.has_lost(future):
+                self.workers.end(future)
+                self._try_again(self.running.pop(future).task)
+            elif self._has_stalled(running):
                 self.workers.end(future)
                 error = f"The worker made no progress for {self.stall_seconds:g} s and was ended."
                 self._fail(self.running.pop(future).task, error)
@@ -127,14 +133,18 @@ class Schedule:
 
     def _collect(self, future: Future[Any]) -> None:
         task = self.running.pop(future).task
-        task.attempts += 1
         error = future.exception()
         if error is None:
             task.finished, task.result = True, future.result()
             self.records += task.records(task.result)
-        elif not isinstance(error, self.workers.died):
+        elif isinstance(error, self.workers.died):
+            self._try_again(task)
+        else:
             self._fail(task, explain(error))
-        elif task.attempts < ATTEMPTS:
+
+    def _try_again(self, task: Task) -> None:
+        task.attempts += 1
+        if task.attempts < ATTEMPTS:
             self.waiting = {task: None} | self.waiting
         else:
             self._fail(task, "The worker died each time it tried. It may have run out of memory.")

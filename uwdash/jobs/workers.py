@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 import psutil
@@ -14,7 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 class LocalWorkers:
     """A pool for each worker: they start only when needed, and one's death touches no other."""
 
-    died: type[BaseException] = ProcessExpired
+    died: tuple[type[BaseException], ...] = (ProcessExpired, BrokenProcessPool)
 
     def __init__(self) -> None:
         process = psutil.Process()
@@ -33,33 +34,47 @@ class LocalWorkers:
         with self._lock:
             self._release_finished()
             pool = self._idle.pop() if self._idle else _new_pool()
-            if not pool.active:
+            try:
+                future: Future[Any] = pool.schedule(function)
+            except RuntimeError:  # Its worker died while it was idle.
+                _retire(pool)
                 pool = _new_pool()
-            future: Future[Any] = pool.schedule(function)
+                future = pool.schedule(function)
             self._busy[future] = pool, self.cores if all_cores else 1
         return future
+
+    def has_lost(self, future: Future[Any]) -> bool:
+        """A pool that breaks just as it is given a task never answers."""
+        with self._lock:
+            return future in self._busy and not (future.done() or self._busy[future][0].active)
 
     def end(self, future: Future[Any]) -> None:
         with self._lock:
             if future in self._busy and not future.done():
-                self._busy.pop(future)[0].stop()
+                _retire(self._busy.pop(future)[0])
 
     def close(self) -> None:
         with self._lock:
             pools = self._idle + [pool for pool, _ in self._busy.values()]
             self._idle, self._busy = [], {}
-        for pool in pools:
-            pool.stop()
-        for pool in pools:
-            pool.join()
+        for ending in [_retire(pool) for pool in pools]:
+            ending.join()
 
     def _release_finished(self) -> None:
         for future in [future for future in self._busy if future.done()]:
             pool, _ = self._busy.pop(future)
             if isinstance(future.exception(), self.died) or len(self._idle) >= self.cores:
-                pool.stop()
+                _retire(pool)
             else:
                 self._idle.append(pool)
+
+
+def _retire(pool: ProcessPool) -> threading.Thread:
+    """It is `join` that ends the worker, and that can take seconds if the worker hangs."""
+    pool.stop()
+    ending = threading.Thread(target=pool.join)
+    ending.start()
+    return ending
 
 
 def _new_pool() -> ProcessPool:
