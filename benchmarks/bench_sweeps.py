@@ -88,6 +88,7 @@ class Clip:
 def run() -> list[Table]:
     transect = Clip.at(TRANSECT, rendered_transect())
     clips = [transect, Clip.at(PEOPLE, PUBLIC_DATA / "videos" / PEOPLE)]
+    transect.swept(transect.first(2).grid("medianflow", [1], [1]))  # compiles
     return [*grids(clips), beside_decoding(transect), memory(transect)]
 
 
@@ -213,7 +214,7 @@ def write_repeated(clip: Clip, repeats: int, folder: Path) -> None:
         for n in range(repeats):
             with av.open(str(clip.footage.video)) as source:
                 stream = source.streams.video[0]
-                copy = out.streams[0] if n else out.add_stream_from_template(stream)
+                copy = out.streams.video[0] if n else out.add_stream_from_template(stream)
                 for packet in source.demux(stream):
                     if packet.pts is not None and packet.dts is not None and stream.duration:
                         packet.pts += n * stream.duration

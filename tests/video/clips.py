@@ -99,6 +99,7 @@ KINDS = {
     "dvd.mpg": {"codec": "mpeg2video", "options": {"bf": "2"}},
     "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "mpeg4.avi": {"codec": "mpeg4", "options": {"bf": "2"}},
+    "opencv.mp4": {"codec": "mpeg4"},
     "h264.avi": {"options": {"x264-params": _B_FRAMES}},
     "raw.h264": {},
 }

@@ -8,7 +8,7 @@ from typing import Self
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from uwdash.video.pixels import Image, Size
 
@@ -61,7 +61,7 @@ class VideoWriter:
             self._stream.width,
             self._stream.height,
             "yuv420p",
-            dst_colorspace="ITU709",
+            dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from uwdash.errors import InputError
 from uwdash.video.container import decoded, open_video
 
-# Other codecs have packets that show nothing, such as VP8's hidden frames.
-_PACKET_A_FRAME = ("h264", "hevc", "av1", "vp9", "prores", "dnxhd", "mjpeg", "dvvideo", "ffv1")
+_PREDICTED_CODECS = ("h264", "hevc", "av1", "vp9", "mpeg2video")
+_LARGEST_PLACEHOLDER = 19
+"""Bytes of an MPEG-4 packet that stands in for a frame and shows nothing."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,25 @@ def read_timeline(path: Path, head: list[int | None], stated_rate: Fraction) -> 
     for short_cut in (_from_table, _from_packets):
         with open_video(path) as (container, stream):
             timeline = short_cut(container, stream, path)
-            trusted = stream.codec_context.codec.canonical_name in _PACKET_A_FRAME
+            trusted = _each_packet_shows(stream) and not _times_are_guessed(container, stream)
         if timeline and trusted and timeline.stamps[: len(head)].tolist() == head:
             return timeline
     return _from_decoding(path, stated_rate)
+
+
+def _times_are_guessed(container: InputContainer, stream: av.VideoStream) -> bool:
+    """Some formats do not say when reordered frames show. FFmpeg guesses, anew after each seek."""
+    is_untimed = container.format.name in ("avi", "mpeg", "mpegvideo", "h264", "hevc", "m4v")
+    return is_untimed and stream.codec_context.has_b_frames
+
+
+def _each_packet_shows(stream: av.VideoStream) -> bool:
+    """Some codecs have packets that give no frame, such as VP8's hidden ones."""
+    codec = stream.codec_context.codec
+    if codec.canonical_name == "mpeg4":
+        sizes = [entry.size for entry in stream.index_entries]
+        return min(sizes, default=0) > _LARGEST_PLACEHOLDER
+    return codec.intra_only or codec.canonical_name in _PREDICTED_CODECS
 
 
 def _from_table(container: InputContainer, stream: av.VideoStream, path: Path) -> Timeline | None:
@@ -54,7 +70,7 @@ def _from_table(container: InputContainer, stream: av.VideoStream, path: Path) -
     if "mov" not in container.format.name or len(stream.index_entries) < 2:
         return None
     last = stream.index_entries[-1]
-    if last.pos + last.size > container.size:
+    if last.pos + last.size > path.stat().st_size:
         raise _cut_short(path)
     entries = [(e.timestamp, e.is_keyframe, e.is_discard) for e in stream.index_entries]
     decode_times, is_key, is_discard = np.array(entries, np.int64).T
@@ -75,7 +91,9 @@ def _from_table(container: InputContainer, stream: av.VideoStream, path: Path) -
 
 def _from_packets(container: InputContainer, stream: av.VideoStream, path: Path) -> Timeline | None:
     """From one pass over the file, without decoding."""
-    stamps, keyframes, sound = [], [], True
+    stamps: list[int] = []
+    keyframes: list[int] = []
+    sound = True
     last_times: dict[int, int] = {}
     for packet in container.demux():
         if packet.size and (time := packet.pts if packet.dts is None else packet.dts) is not None:
@@ -83,9 +101,9 @@ def _from_packets(container: InputContainer, stream: av.VideoStream, path: Path)
         if packet.size and packet.stream_index == stream.index:
             sound = sound and packet.pts is not None and not packet.is_corrupt
             if not packet.is_discard:
-                stamps.append(packet.pts)
+                stamps.append(packet.pts or 0)
             if packet.is_keyframe:
-                keyframes.append(packet.pts)
+                keyframes.append(packet.pts or 0)
     ends = [time * (container.streams[n].time_base or 0) for n, time in last_times.items()]
     if ends and _ends_early(container, stream, float(max(ends)), len(stamps)):
         raise _cut_short(path)
@@ -116,9 +134,7 @@ def _from_decoding(path: Path, stated_rate: Fraction) -> Timeline:
     with open_video(path, threads=0) as (container, stream):
         frames = [(frame.pts, frame.key_frame) for frame in decoded(container, stream)]
         time_base = Fraction(stream.time_base or 1)
-        # These formats store no times of showing, so FFmpeg guesses anew after each seek.
-        is_guessed = container.format.name in ("avi", "mpeg", "mpegvideo", "h264", "hevc", "m4v")
-        can_seek = not (is_guessed and stream.codec_context.has_b_frames)
+        can_seek = not _times_are_guessed(container, stream)
     stamps = np.array([stamp for stamp, _ in frames if stamp is not None], np.int64)
     if not can_seek or len(stamps) < len(frames) or np.any(np.diff(stamps) <= 0):
         return Timeline(np.arange(len(frames)), np.empty(0, np.int64), 1 / stated_rate)
