@@ -31,9 +31,18 @@ def show_job(
         _show_stopped(job)
 
 
-def rerun_on_news(news: Callable[[], object]) -> None:
-    """Rerun the page when this value changes, as when the demo arrives in an empty workspace."""
-    _await_news(news, news())
+def rerun_on_news(news: Callable[[], object], known: object, seconds: float) -> None:
+    """Rerun the page once `news` differs from what is `known`, as when results arrive."""
+    drawing = [True]
+
+    @st.fragment(run_every=seconds)
+    def look() -> None:
+        # Not while the page is being drawn, or quick arrivals would keep it from ever finishing.
+        if not drawing and news() != known:
+            st.rerun()
+
+    look()
+    drawing.clear()
 
 
 def duration(seconds: float) -> str:
@@ -65,12 +74,6 @@ def _watch(
             st.button("Cancel", f"cancel-{job.id}", disabled=stopping, on_click=_cancel, args=[job])
     if also:
         also(job)
-
-
-@st.fragment(run_every=REFRESH_SECONDS)
-def _await_news(news: Callable[[], object], known: object) -> None:
-    if news() != known:
-        st.rerun()
 
 
 def _show_stopped(job: Job) -> None:

@@ -26,9 +26,10 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Entry, Result
 from uwdash.workspace.labels import basis_label, video_label
 from uwdash.workspace.leaderboard import Leaderboard, leaderboard
-from uwdash.workspace.records import Basis, Job, Score, Selection, Video
+from uwdash.workspace.records import Basis, Job, Run, Score, Selection, Video
 from uwdash.workspace.scopes import basis_choices, default_videos
 
+_SECONDS_BETWEEN_RESULTS = 3
 _PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
 
 
@@ -38,14 +39,16 @@ def choose_scope(need_truth: bool = True) -> Leaderboard:
     With `need_truth` some entry is ranked; without it, some entry has tracks.
     """
     workspace = site().workspace
-    pin = linked_selection(workspace)
+    pin, known = linked_selection(workspace), _progress()
     with st.container(horizontal=True, vertical_alignment="bottom", key="scope"):
         videos = _choose_videos(workspace, need_truth)
         with st.popover("Scoring", icon=":material/rule:"):
             scoring = _choose_scoring()
             bases = [_choose_basis(workspace, video, pin) for video in videos]
         build = partial(leaderboard, workspace, bases, pinned_runs(workspace, bases, pin), scoring)
-        scoring_job = score_what_is_missing(build())
+        # Asked first: a job that ends while the board is built must still refresh the page.
+        running = running_job(videos)
+        scoring_job = score_what_is_missing(build(), running)
         whole = build()
         board = _filter(whole)
     pin_in_link(workspace, whole)
@@ -54,9 +57,15 @@ def choose_scope(need_truth: bool = True) -> Leaderboard:
         say_what_is_newer(workspace, whole, pin, need_truth)
         if scoring_job and (whole.unscored or scoring_job.active):
             show_job(scoring_job)
-        if running := running_job(whole):
-            show_job(running, news=lambda: len(workspace.catalog.all(Score)))
-    _require_results(board, whole, need_truth, busy=running is not None)
+        if running:
+            show_job(running)
+    done = any(result.run.done for entry in board.entries for result in entry.results)
+    empty = not (board.ranked or (done and not need_truth))
+    if empty or running:
+        rerun_on_news(_progress, known, 1 if empty else _SECONDS_BETWEEN_RESULTS)
+    if empty:
+        _say_what_to_do(board, whole, done, busy=running is not None)
+        end_page()
     return board
 
 
@@ -163,12 +172,12 @@ def _describe(board: Leaderboard) -> None:
     st.markdown(" ".join(parts) + f" :gray[:small[{' · '.join(facts)}]]")
 
 
-def _require_results(board: Leaderboard, whole: Leaderboard, need_truth: bool, busy: bool) -> None:
-    done = any(result.run.done for entry in board.entries for result in entry.results)
-    if board.ranked or (done and not need_truth):
-        return
+def _progress() -> list[int]:
     catalog = site().workspace.catalog
-    rerun_on_news(lambda: [len(catalog.all(kind)) for kind in (Video, Job)])
+    return [len(catalog.all(kind)) for kind in (Video, Job, Run, Score)]
+
+
+def _say_what_to_do(board: Leaderboard, whole: Leaderboard, done: bool, busy: bool) -> None:
     if busy or board.unscored:
         st.caption("Results appear here as they are computed.")
     elif not site().workspace.videos:
@@ -188,4 +197,3 @@ def _require_results(board: Leaderboard, whole: Leaderboard, need_truth: bool, b
         lines = (f"- {plain(entry.label)}: {plain(entry.problem)}" for entry in board.entries[:20])
         message = "No run covers all of these videos. Choose fewer, or run what is missing.\n"
         empty_state("\n".join([message, *lines]), "run", "Run trackers")
-    end_page()

@@ -106,7 +106,12 @@ def _build(
     pairs.sort(key=lambda pair: pair[0].id)
     scores = workspace.catalog.all(Score)
     results = [
-        Result(video, basis, run, scores.get(_score_id(run.id, basis.id, scoring)))
+        Result(
+            video,
+            basis,
+            run,
+            scores.get(_score_id(run.id, basis.id, scoring)) if run.done else None,
+        )
         for video, basis in pairs
         for run in workspace.runs(video)
         if (run_ids is None or run.id in run_ids) and basis.admits(run)
