@@ -51,7 +51,22 @@ def report(
     folder: options.WorkspaceOption = None,
 ) -> None:
     """Write one HTML file that compares the runs on these videos, and opens offline."""
-    raise NotImplementedError
+    from uwdash.jobs.requests import RescoreRequest
+    from uwdash.scoring.config import ScoreConfig
+    from uwdash.workspace import Workspace
+    from uwdash.workspace.leaderboard import leaderboard
+    from uwdash.workspace.report import write_report
+    from uwdash.workspace.scopes import current_bases
+
+    workspace, scoring = Workspace(folder), ScoreConfig.checked(iou=iou, protocol=protocol)
+    videos = {video.id: video for video in map(workspace.video, names)}
+    bases = [next(iter(current_bases(workspace, video).values())) for video in videos.values()]
+    workspace.catalog.put(*(b for b in bases if b.id not in workspace.catalog.all(type(b))))
+    unscored = leaderboard(workspace, bases, None, scoring).unscored
+    if pairs := tuple((result.run.id, result.basis.id) for result in unscored):
+        require_success(run_job(workspace, RescoreRequest(pairs=pairs, scoring=scoring)))
+    write_report(workspace, bases, None, scoring, output)
+    note(f"Wrote {output}.")
 
 
 def query(
