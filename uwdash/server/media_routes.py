@@ -17,8 +17,6 @@ from uwdash.workspace.video_files import checked_footage
 
 router = APIRouter(tags=["Media"])
 
-JPEG_QUALITY = 90
-
 
 class VideoResponse(FileResponse):
     chunk_size = 2**20
@@ -38,17 +36,15 @@ def frame(
     video: VideoInPath, number: int, scale: Annotated[float, Query(gt=0, le=1)] = 1.0
 ) -> Response:
     """One frame as a JPEG. Frames count from 1."""
-    import cv2
-
     from uwdash.video import read_frames
+    from uwdash.video.crops import jpeg
 
     if not 1 <= number <= video.frame_count:
         raise NotFoundError(f"{video.name} has frames 1 to {video.frame_count:,}.")
     footage = checked_footage(site().workspace, video)
     assert footage.video
     [(_, image)] = read_frames(footage.video, [number], scale)
-    jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
-    return Response(jpeg.tobytes(), media_type="image/jpeg")
+    return Response(jpeg(image), media_type="image/jpeg")
 
 
 @router.get("/runs/{run_id}/overlay", response_class=Response)
