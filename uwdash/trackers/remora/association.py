@@ -22,11 +22,11 @@ from uwdash.trackers.remora.likelihood import (
     Model,
     absorb,
     gap_chance,
-    image_odds,
     log_likelihood,
     sides_along,
     within_gate,
 )
+from uwdash.trackers.remora.looks import looks_odds
 from uwdash.trackers.remora.motion import drift
 
 RIVALS = 8
@@ -96,8 +96,10 @@ def offer(
                 gain -= facts[target, RIVALRY] + futures[target, SUMMARY, LOG_ENDING]
                 same = pasts[source, SUMMARY, LEADER] == futures[target, SUMMARY, LEADER]
                 gain += model.same_species if same else model.other_species
-                if span == 1:
-                    gain += image_odds(min(source, target), max(source, target), axes, facts)
+                if model.looks_slope:
+                    gain += looks_odds(
+                        model.looks, source, target, model.neutral_looks, model.looks_slope
+                    )
                 slot = count
                 if count - own == RIVALS:
                     slot = own

@@ -14,6 +14,7 @@ from uwdash.trackers.remora.likelihood import (
     SCALE,
     Model,
 )
+from uwdash.trackers.remora.looks import fit_looks
 from uwdash.trackers.remora.motion import Motion, fit_motion
 from uwdash.trackers.remora.parameters import RemoraParameters
 from uwdash.trackers.remora.sightings import Sightings
@@ -28,15 +29,13 @@ COMPANY = 0.04
 """The density, in boxes for each of its own areas, that one similar neighbour adds."""
 
 
-def fixed_facts(seen: Sightings, weight: Floats, trails: Floats | None) -> Floats:
+def fixed_facts(seen: Sightings, weight: Floats) -> Floats:
     """`Model.facts`, less the hazard, which is fitted anew in each round."""
     crowd = len(seen) / (np.count_nonzero(np.diff(seen.step)) + 1)
     density = crowd / np.prod(seen.view[2:] - seen.view[:2])
     density = density + COMPANY * _company(seen.frame, seen.box) / seen.area
     rivalry = np.log(density / seen.area) + DOUBLE * seen.cover(seen.score) * (1 - seen.score)
-    centre = seen.box[:, :2]
-    carried = centre + (np.nan if trails is None else trails[:, -1])
-    return np.column_stack([CERTAINTY * weight, seen.species, 0 * weight, rivalry, centre, carried])
+    return np.column_stack([CERTAINTY * weight, seen.species, np.zeros(len(seen)), rivalry])
 
 
 def fit_model(
@@ -48,6 +47,7 @@ def fit_model(
     linked = rows[chains.before[rows] >= 0]
     skipped = seen.step[linked] - seen.step[chains.before[linked]] > 1
     same, other = _species_odds(chains, linked) if options.use_species else (0.0, 0.0)
+    neutral, slope = fit_looks(chains, seen.looks)
     axes = axes_of(seen, seen.box, motion, SLIP**2 + _eaten(seen, motion))
     axes[:, :2, FLOW] = flow
     facts[:, HAZARD] = _hazard(chains)
@@ -59,6 +59,9 @@ def fit_model(
         miss=float((skipped.sum() + 1) / (len(linked) + 10)),
         same_species=same,
         other_species=other,
+        looks=seen.looks,
+        neutral_looks=neutral,
+        looks_slope=slope,
     )
 
 

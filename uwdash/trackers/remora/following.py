@@ -18,8 +18,8 @@ Grey = NDArray[np.uint8]
 WORKING_SIDE = 480
 GRID = np.array([(x, y) for x in (-0.22, 0, 0.22) for y in (-0.18, 0, 0.18)], np.float32)
 """The points that are followed, in box sides from the centre: on the animal, not behind it."""
-WIN = 9
-LEV = 2
+LEAST_SCORE = 0.3
+"""Weaker boxes are mostly clutter, and following costs as much for each as for an animal."""
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
 
 REMEMBERED = 32
@@ -51,8 +51,10 @@ def trails_of(seen: Sightings, given: TrackerInput) -> Floats:
 def _follow(seen: Sightings, given: TrackerInput) -> Floats:
     trails = np.full((len(seen), seen.stride + 1, 2), np.nan)
     trails[:, 0] = 0
-    starts = np.unique(seen.frame)
-    frames = np.unique(starts[:, None] + np.arange(seen.stride + 1))
+    # A box that the border cuts does not move as its image does.
+    wanted = np.flatnonzero((seen.score >= LEAST_SCORE) & ~seen.cut.any(axis=0))
+    seeded = seen.frame[wanted]
+    frames = np.unique(np.unique(seeded)[:, None] + np.arange(seen.stride + 1))
     frames = frames[frames <= given.last_frame]
     scale = min(given.scale, scale_to(given.footage, WORKING_SIDE))
     rows, before = np.empty(0, np.int64), np.empty((0, 0), np.uint8)
@@ -67,8 +69,8 @@ def _follow(seen: Sightings, given: TrackerInput) -> Floats:
             moved = _shift(before, grey, centre, size, guess * zoom)
             trails[rows, age] = so_far + moved / zoom
             rows = rows[~np.isnan(moved[:, 0]) & (age < seen.stride)]
-        begin, end = np.searchsorted(seen.frame, [frame, frame + 1])
-        rows, before = np.arange(begin, end) if end > begin else rows, grey
+        begin, end = np.searchsorted(seeded, [frame, frame + 1])
+        rows, before = wanted[begin:end] if end > begin else rows, grey
         given.progress((done + 1) / len(frames))
     return trails
 
@@ -82,8 +84,8 @@ def _shift(before: Grey, now: Grey, centre: Floats, size: Floats, guess: Floats)
         now,
         points.reshape(-1, 2),
         start.reshape(-1, 2),
-        winSize=(WIN, WIN),
-        maxLevel=LEV,
+        winSize=(9, 9),
+        maxLevel=3,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )

@@ -21,14 +21,14 @@ from uwdash.trackers.core.kalman import (
     correct,
     start,
 )
+from uwdash.trackers.remora.sightings import Looks
 from uwdash.trackers.remora.motion import drift
 
 # Columns of `Model.axes[sighting, axis]`.
 MEASURED, NOISE, SCALE, FLOW, FLOW_VARIANCE = range(5)
 # Columns of `Model.facts[sighting]`.
-# RIVALRY is the log density of other explanations of the box. CENTRE and CARRIED each begin an x
-# and a y: where the box is, and where its image is one step later.
-WEIGHT, SPECIES, HAZARD, RIVALRY, CENTRE, _, CARRIED, _ = range(8)
+# RIVALRY is the log density of the box's other explanations.
+WEIGHT, SPECIES, HAZARD, RIVALRY = range(4)
 # A side has a fifth row beside its four filters, with these columns.
 SUMMARY = 4
 EVIDENCE, LEADER, LEAD, ENDING, LOG_ENDING = range(5)
@@ -37,8 +37,6 @@ TAILS = 8.0
 """Degrees of freedom of the Student distribution of surprises: animals dart, boxes slip."""
 DART = 6.0
 """The squared standard deviations beyond which a surprise is taken for a change of course."""
-FOLLOWED = 0.15
-"""The error of following the image for one stride, as a share of the box's size."""
 GATE = 7.0
 """Standard deviations beyond which no link is considered."""
 
@@ -57,6 +55,9 @@ class Model(NamedTuple):
     same_species: float
     other_species: float
     """What equal and different species add to a link's log odds."""
+    looks: Looks
+    neutral_looks: float
+    looks_slope: float
 
 
 @kernel
@@ -149,19 +150,6 @@ def log_likelihood(
         volume *= determinant * room / (prior * prior)
     tail = (TAILS + 4) * math.log1p(surprise / TAILS) if surprise > 0 else surprise
     return -0.5 * (tail + math.log(volume)) - 2 * math.log(2 * math.pi)
-
-
-@inline_kernel
-def image_odds(earlier: int, later: int, axes: Floats, facts: Floats) -> float:
-    """Log odds of a link between consecutive steps, from where the earlier box's image went."""
-    if math.isnan(facts[earlier, CARRIED]):
-        return 0.0
-    miss = 0.0
-    for axis in range(2):
-        offset = facts[later, CENTRE + axis] - facts[earlier, CARRIED + axis]
-        miss += offset**2 / (FOLLOWED**2 * axes[earlier, axis, SCALE] + axes[later, axis, NOISE])
-    # Following fails too often to forbid a link.
-    return math.log(0.3 + 6 * math.exp(-miss / 2))
 
 
 @inline_kernel

@@ -39,3 +39,8 @@ class RemoraParameters(TrackerParameters):
     drop_fixtures: bool = _switch("Drop what never moves and scores far below the moving animals.")
     extend_ends: bool = _switch("Extend each track by half a stride.")
     follow_image: bool = _switch("With video, follow the image between detection frames.")
+    use_looks: bool = _switch("With video, prefer links between boxes that look alike.")
+    appearance: str = parameter("colour-texture", "The model that describes how a box looks.")
+
+    def appearance_model(self) -> str | None:
+        return self.appearance if self.use_looks else None

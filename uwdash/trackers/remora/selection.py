@@ -17,7 +17,7 @@ CUT_SHARE = 0.6
 SHADOW = 0.15, 0.5
 """Between these IoUs with a stronger track, a box's evidence fades to nothing."""
 FIXTURE_DOUBT = 5
-DEBUG = {}
+"""A still track is a fixture if 1 - score is this many times that of moving animals."""
 
 
 def weights_of(seen: Sightings, weak_score: float) -> Floats:
@@ -29,7 +29,7 @@ def animals_among(
     chains: Chains, weight: Floats, given: TrackerInput, options: RemoraParameters
 ) -> Mask:
     seen = chains.seen
-    share = np.where(seen.cut[0] | seen.cut[1], CUT_SHARE, 1.0)
+    share = np.where(seen.cut.any(axis=0), CUT_SHARE, 1.0)
     if options.discount_shadows:
         share *= np.interp(seen.cover(chains.total(weight)[chains.label]), SHADOW, (1, 0))
     evidence = chains.total(np.minimum(weight, share * weight)) * seen.stride
@@ -37,13 +37,6 @@ def animals_among(
         evidence[_fixtures(chains, given.detections.confidence[seen.source])] = 0
     lasting = (evidence > 0) & (chains.length >= min(_least_length(chains), len(given.steps)))
     bar = options.min_evidence * BAR_BY_OPEN_ENDS[_open_ends(chains, given)]
-    DEBUG.update(
-        chains=chains,
-        rel=evidence / _typical(evidence[lasting]),
-        lasting=lasting,
-        ends=_open_ends(chains, given),
-        typ=_typical(evidence[lasting]),
-    )
     return lasting & (evidence > bar * _typical(evidence[lasting]))
 
 

@@ -11,6 +11,7 @@ from uwdash.matching import Floats, Ints, iou
 from uwdash.trackers.core.tracker import TrackerInput
 
 Mask = NDArray[np.bool_]
+Looks = NDArray[np.float32]
 
 FAINTEST = 0.1
 """Detections below this share of the detector's best score are left out."""
@@ -31,6 +32,8 @@ class Sightings:
     score: Floats
     """As a share of what this detector gives its best boxes."""
     species: Ints
+    looks: Looks
+    """A unit vector for each. Without video the vectors have no elements."""
     view: Floats
     """The corners of the image or, where its size is unknown, of all the detections."""
     stride: int
@@ -98,6 +101,7 @@ def sightings_of(given: TrackerInput) -> Sightings | None:
         return None
     across = (x1 + x2)[rows]
     rows = rows[np.argsort(found.frame[rows] + (across - across.min()) / (np.ptp(across) + 1))]
+    looks = np.empty((len(found), 0)) if given.embeddings is None else given.embeddings
     size = given.footage.size
     view = [0, 0, *size] if size else [x1.min(), y1.min(), x2.max(), y2.max()]
     return Sightings(
@@ -106,6 +110,7 @@ def sightings_of(given: TrackerInput) -> Sightings | None:
         corners=found.xyxy.take(rows, axis=0),
         score=score[rows],
         species=found.species[rows].astype(np.int64),
+        looks=looks.take(rows, axis=0).astype(np.float32, copy=False),
         view=np.array(view, np.float64),
         stride=_spacing(found.frame, given.stride),
         sway=np.zeros((len(rows), 2)),

@@ -1,4 +1,4 @@
-"""Turns chains into tracks: a smoothed box on every frame, and a little beyond each end."""
+"""Smooths runs of frames with the fitted motion."""
 
 import numpy as np
 

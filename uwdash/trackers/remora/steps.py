@@ -26,15 +26,10 @@ def run(given: TrackerInput, options: RemoraParameters) -> Boxes:
     seen = sightings_of(given)
     if seen is None:
         return given.detections[:0]
-    trails = None
-    if options.follow_image and given.footage.video and seen.stride > 1:
-        from uwdash.trackers.remora.following import trails_of
-
-        trails = trails_of(seen, given)
     weight = weights_of(seen, options.weak_score)
-    chains = _link(seen, fixed_facts(seen, weight, trails), given.footage.fps, options)
+    chains = _link(seen, fixed_facts(seen, weight), given.footage.fps, options)
     rows = chains.rows_of(animals_among(chains, weight, given, options))
-    return tracks_of(chains, rows, trails, given, options) if len(rows) else given.detections[:0]
+    return tracks_of(chains, rows, given, options) if len(rows) else given.detections[:0]
 
 
 def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters) -> Chains:
