@@ -22,7 +22,10 @@ class Background:
 
         `memory` is the number of frames in which the model forgets.
         """
-        self.reference = np.sort(np.stack(samples), axis=0)[len(samples) // 2]
+        self.reference = _median(samples)
+        for _ in range(3):  # A median sees past animals only once the samples are lit alike.
+            relit = [self.reference + _change(sample, self.reference)[0] for sample in samples]
+            self.reference = _median(relit)
         self.rate, self.seen = 1 / memory, 0
         self.mixture = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
         self.mixture.setNMixtures(3)
@@ -52,6 +55,10 @@ class Background:
         self.mixture.setVarThreshold(_THRESHOLD * max(1, 3 * noise**2 / _LEAST_VARIANCE))
         mask = self.mixture.apply(relit.clip(0, 255).astype(np.uint8), learningRate=rate)
         return np.asarray(mask, np.uint8), change
+
+
+def _median(images: Sequence[np.ndarray]) -> Image:
+    return np.sort(np.stack(images, axis=-1))[..., len(images) // 2].clip(0, 255).astype(np.uint8)
 
 
 def _surroundings(mask: Image) -> Image:

@@ -8,7 +8,7 @@ from uwdash.detect.frames import Image, frames_of, scale_to
 from uwdash.footage import Footage
 from uwdash.progress import Progress, silent
 
-VERSION = 1
+VERSION = 2
 WORKING_SIDE = 160
 STILL = np.eye(2, 3)
 
@@ -17,6 +17,7 @@ _FAINTEST_TEXTURE = 0.35
 _TEXTURED_SHARE = 0.25
 _LEAST_CORRELATION = 0.5
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-3)
+_HOP_FRAMES, _MOST_HOPS = 3, 10
 _STRETCHES, _STRETCH_SECONDS = 7, 2
 _UNRELATED = 0.15
 _LEAST_SHIFT = 0.007
@@ -29,18 +30,29 @@ def camera_motion(
 ) -> NDArray[np.float64]:
     """For each step, the affine warp that takes full-size points of the step before it there.
 
+    A long step is crossed in short hops, since distant frames share too little to be aligned.
     The warp is the identity at the first step, and wherever the images cannot be aligned.
     """
+    steps = np.asarray(steps, np.int64)
     warps = np.tile(STILL, (len(steps), 1, 1))
     working_scale = min(scale, scale_to(footage, WORKING_SIDE))
-    before = None
-    for index, (_, image) in enumerate(frames_of(footage, np.asarray(steps), working_scale)):
+    before, step = None, 0
+    for number, image in frames_of(footage, _hops(steps), working_scale):
         now = texture_of(image)
         if before is not None and now is not None and (warp := align(before, now)) is not None:
-            warps[index] = _at_full_size(warp, np.divide(footage.size or 1, now.shape[::-1]))
-        before = now
-        progress((index + 1) / len(steps))
+            hop = _at_full_size(warp, np.divide(footage.size or 1, now.shape[::-1]))
+            warps[step] = hop @ np.vstack([warps[step], [0, 0, 1]])
+        before, step = now, step + (number == steps[step])
+        progress(step / len(steps))
     return warps
+
+
+def _hops(steps: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The steps, and evenly spaced frames between them."""
+    gaps = np.diff(steps)[:, None]
+    counts = np.minimum(-(-gaps // _HOP_FRAMES), _MOST_HOPS)
+    between = steps[:-1, None] + gaps * np.minimum(np.arange(_MOST_HOPS), counts) // counts
+    return np.union1d(steps, between)
 
 
 def texture_of(image: Image) -> Texture | None:

@@ -1,6 +1,5 @@
 """Model names and their files: the operator's model folder, Hugging Face, or a path."""
 
-import hashlib
 import os
 import re
 from functools import lru_cache
@@ -12,6 +11,7 @@ from platformdirs import user_data_path
 
 from uwdash.detect.safe_import import import_extra
 from uwdash.errors import InputError
+from uwdash.hashing import file_stamp, hash_file
 
 Kind = Literal["detector", "appearance"]
 
@@ -82,8 +82,7 @@ def hub_file(repository: str, file: str) -> Path:
 
 
 def content_hash(file: Path) -> str:
-    status = file.stat()
-    return _content_hash(file, status.st_size, status.st_mtime_ns)
+    return _content_hash(file, file_stamp(file))
 
 
 def library_versions(*distributions: str) -> str:
@@ -103,9 +102,8 @@ def _version(distribution: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _content_hash(file: Path, size: int, modified: int) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _content_hash(file: Path, stamp: str) -> str:
+    return hash_file(file)
 
 
 def _check_suffix(name: str, kind: Kind) -> None:

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from uwdash.detect.embedders import best_device
 from uwdash.detect.models import model_file
-from uwdash.detect.safe_import import import_ultralytics, load_yolo
+from uwdash.detect.safe_import import import_extra, import_ultralytics, load_yolo
 from uwdash.detect.training.record import TrainingReport, deliver, phase, workshop
 from uwdash.detect.training.split import LabelledVideo, Training, hold_out_ending, split_videos
 from uwdash.errors import InputError
 from uwdash.progress import Progress, silent
 
 _PREPARED, _TRAINED = 0.05, 0.98
+_MILD_CHANGES = {"mosaic": 0.0, "scale": 0.2, "hsv_h": 0.01, "hsv_s": 0.2, "hsv_v": 0.2}
 
 
 class DetectorTraining(Training):
@@ -32,12 +33,14 @@ class DetectorTraining(Training):
         640, ge=64, le=4096, multiple_of=32, description="The longer side of an image, in pixels."
     )
     batch: int = Field(8, ge=2, le=1024, description="Images in one step.")
-    learning_rate: float = Field(0.002, gt=0, le=1, description="AdamW's rate at the start.")
+    learning_rate: float = Field(0.001, gt=0, le=1, description="AdamW's rate at the start.")
     max_frames: int = Field(
         2000, ge=2, le=1_000_000, description="Training images, spread over the annotated frames."
     )
     species: bool = Field(True, description="Learn the species. Off: one class, `animal`.")
-    mosaic: bool = Field(False, description="Mix four images into one. It pays in long trainings.")
+    augment: bool = Field(
+        False, description="Mosaics and strong changes of size and colour. For long trainings."
+    )
 
 
 def train_detector(
@@ -57,8 +60,15 @@ def train_detector(
         data, images = write_dataset(
             split, folder, config.image_size, most, config.species, preparing
         )
+        model.add_callback("on_train_start", _quicken_normalisation)
+        if config.base is None:
+            model.add_callback("on_train_start", _start_with_small_boxes)
         _report_progress(model, config.epochs, phase(progress, _PREPARED, _TRAINED))
-        found = model.train(data=str(data), project=str(folder), **_recipe(config)).box
+        # Unpadded images train faster, but ultralytics shuffles them only if they share a shape.
+        unpadded = not config.augment and len({video.footage.size for video in videos}) == 1
+        found = model.train(
+            data=str(data), project=str(folder), rect=unpadded, **_recipe(config)
+        ).box
         metrics = {
             "map50": float(found.map50),
             "map50_95": float(found.map),
@@ -93,7 +103,7 @@ def _recipe(config: DetectorTraining) -> dict[str, Any]:
         "optimizer": "AdamW",
         "lr0": config.learning_rate,
         "warmup_epochs": 0,
-        "mosaic": float(config.mosaic),
+        **({} if config.augment else _MILD_CHANGES),
         "seed": config.seed,
         "device": best_device(),
         "workers": 0,  # A worker process may not have children.
@@ -103,6 +113,22 @@ def _recipe(config: DetectorTraining) -> dict[str, Any]:
         "plots": False,
         "verbose": False,
     }
+
+
+def _quicken_normalisation(trainer: Any) -> None:
+    """At ultralytics' pace, batch statistics lag so far that a short training detects nothing."""
+    for layer in trainer.model.modules():
+        if hasattr(layer, "running_var"):
+            layer.momentum = 0.1
+
+
+def _start_with_small_boxes(trainer: Any) -> None:
+    """A new network guesses boxes 15 cells wide, and learns little until they overlap an animal."""
+    head = trainer.model.model[-1]
+    if getattr(head, "reg_max", 1) > 1:
+        bins = import_extra("torch").arange(head.reg_max).repeat(4)
+        for branch in head.cv2:
+            branch[-1].bias.data[:] = -0.6 * bins
 
 
 def _report_progress(model: Any, epochs: int, progress: Progress) -> None:
