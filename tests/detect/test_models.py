@@ -65,6 +65,13 @@ def test_a_wrong_name_says_what_there_is():
         model_file("ours.safetensors", "detector")
 
 
+def test_a_hugging_face_name_is_its_one_file_of_the_kind(backbone):
+    file = model_file(backbone, "appearance")
+    assert file == model_file(f"{backbone}:model.safetensors", "appearance")
+    with pytest.raises(InputError, match=r"holds no \.pt or \.onnx file"):
+        model_file(backbone, "detector")
+
+
 def test_a_fingerprint_follows_content_and_what_changes_the_boxes(folder):
     def fingerprint(**values):
         return DetectorConfig(**values).fingerprint()

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import uwdash
-from tests.detect.scenes import train_tiny_detector
+from benchmarks.tiny_detector import train_tiny_detector
 from uwdash.detect.detector import DetectorConfig, detect
 from uwdash.detect.safe_import import load_yolo
 from uwdash.detect.training import trained_on

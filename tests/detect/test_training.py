@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.detect.scenes import rendered
+from benchmarks.tiny_detector import rendered
 from uwdash.boxes import Boxes
 from uwdash.demo import make_scene
 from uwdash.detect.appearance import describe
@@ -28,6 +28,8 @@ from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.progress import silent
 
+SIZE = (320, 180)
+
 
 def unrendered(seed, frames=600):
     scene = make_scene("fish-pass", seed, frames)
@@ -37,7 +39,7 @@ def unrendered(seed, frames=600):
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
-    return rendered(tmp_path_factory.mktemp("clip"), frames=40)
+    return rendered(make_scene("fish-pass", 0, 40, SIZE), tmp_path_factory.mktemp("clip"))
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
@@ -96,7 +98,9 @@ def test_the_data_set_merges_spellings_and_paints_out_what_is_ignored(clip, tmp_
 
 
 def test_crops_are_exported_with_their_animal_and_video(clip, tmp_path):
-    other = replace(rendered(tmp_path, seed=1, frames=10), frames=FrameRanges.span(1, 4))
+    other = replace(
+        rendered(make_scene("fish-pass", 1, 10, SIZE), tmp_path), frames=FrameRanges.span(1, 4)
+    )
     with export_crops([clip, other], tmp_path / "crops").open() as file:
         rows = list(csv.DictReader(file))
     assert list(rows[0]) == ["image_pth", "pid", "camid"]
@@ -112,7 +116,7 @@ def test_crops_are_exported_with_their_animal_and_video(clip, tmp_path):
 
 def test_a_trained_appearance_model_beats_the_untrained_on_unseen_animals(backbone, tmp_path):
     seen, unseen = (
-        rendered(tmp_path, "benthic-transect", seed, frames, in_view=10)
+        rendered(make_scene("benthic-transect", seed, frames, SIZE, in_view=10), tmp_path)
         for seed, frames in ((1, 400), (2, 200))
     )
     config = AppearanceTraining(base=backbone, epochs=5, image_size=64, crops_per_animal=16)

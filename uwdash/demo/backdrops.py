@@ -39,7 +39,7 @@ def _trails(random: Random, shape: tuple[int, ...], metre: float) -> Plane:
         cv2.polylines(ploughed, [path], False, depth, max(1, round(width)))
     furrows = ploughed.astype(np.float32) / 255
     banks = cv2.blur(furrows, (round(0.07 * metre) | 1,) * 2)
-    return 0.009 * (0.8 * banks - blurred(furrows, 0.006 * metre))
+    return np.asarray(0.009 * (0.8 * banks - blurred(furrows, 0.006 * metre)), np.float32)
 
 
 def _mounds_and_burrows(random: Random, relief: Plane, metre: float) -> Plane:

@@ -76,7 +76,9 @@ class Transect:
             tuple(animal.name for animal in ANIMALS),
             {animal.name: animal.look_alike for animal in ANIMALS},
             kinds,
-            *(column[seen] for column in (actor, step + 1, xyxy, depth, clarity, lift)),
+            actor[seen],
+            step[seen] + 1,
+            *(column[seen] for column in (xyxy, depth, clarity, lift)),
         )
 
     def _project(

@@ -34,7 +34,7 @@ class Background:
         self.mixture.setVarMin(_LEAST_VARIANCE)
         self.mixture.apply(self.reference, learningRate=1)
         stirred = [_surroundings(self._compare(sample, 0)[0]) for sample in samples]
-        self.unrest = np.mean(stirred, axis=0, dtype=np.float32)
+        self.unrest = np.asarray(np.mean(stirred, axis=0), np.float32)
         """For each pixel, the share of the time that something moves beside it."""
 
     def foreground(self, image: Image) -> tuple[Image, Image]:
@@ -79,10 +79,10 @@ def _change(image: Image, reference: Image) -> tuple[NDArray[np.int16], float]:
     # Where either image is burnt out, both are cut off alike.
     ceiling = (*(_BRIGHTEST * np.minimum(gain, 1)).tolist(), 0)
     expected = cv2.min(cv2.transform(reference, np.diag(gain)), ceiling)
-    change = cv2.subtract(cv2.min(image, ceiling), expected, dtype=cv2.CV_16S)
+    change = cv2.min(image, ceiling).astype(np.int16) - np.asarray(expected, np.uint8)
 
     cell = max(1, max(image.shape) // _GRID)
     coarse = (change[cell // 2 :: cell, cell // 2 :: cell] + 128).clip(0, 255).astype(np.uint8)
     lighting = cv2.medianBlur(coarse, _GRID // 2 + 1).astype(np.int16) - 128
-    change -= cv2.resize(lighting, image.shape[1::-1])
+    change -= np.asarray(cv2.resize(lighting, image.shape[1::-1]), np.int16)
     return change, float(np.median(np.abs(change[::step, ::step]).mean(axis=2)))

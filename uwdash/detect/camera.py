@@ -1,5 +1,7 @@
 """Camera motion between steps, by enhanced correlation (ECC) of small images."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -74,10 +76,10 @@ def align(before: Texture, now: Texture) -> NDArray[np.float64] | None:
     return _refine(before, now, cv2.phaseCorrelate(before, now)[0]) if warp is None else warp
 
 
-def _refine(before: Texture, now: Texture, shift: tuple[float, ...]) -> NDArray[np.float64] | None:
+def _refine(before: Texture, now: Texture, shift: Sequence[float]) -> NDArray[np.float64] | None:
     warp = np.array([[1, 0, shift[0]], [0, 1, shift[1]]], np.float32)
     try:
-        correlation, _ = cv2.findTransformECC(before, now, warp, cv2.MOTION_AFFINE, _STOP, None, 1)
+        correlation, _ = cv2.findTransformECC(before, now, warp, cv2.MOTION_AFFINE, _STOP, None, 1)  # type: ignore[call-overload]
     except cv2.error:  # It raises when the images do not converge.
         return None
     believable = correlation > _LEAST_CORRELATION and np.abs(warp - STILL)[:, :2].max() < 0.35

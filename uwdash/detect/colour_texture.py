@@ -35,7 +35,7 @@ def colour_texture(crops: NDArray[np.uint8]) -> NDArray[np.float32]:
     lab = cv2.cvtColor(crops.reshape(-1, SIDE, 3), cv2.COLOR_BGR2Lab).reshape(crops.shape)
     colours = np.zeros((len(crops), _BANDS, _COLOURS), np.float32)
     edges = np.full((len(crops), 4, _ANGLES), 1e-3, np.float32)
-    _fill_histograms(lab, _POSITIONS, _WEIGHTS, colours, edges)
+    _fill_histograms(np.asarray(lab, np.uint8), _POSITIONS, _WEIGHTS, colours, edges)
     parts = _hellinger(colours, 1 - _EDGE_SHARE), _hellinger(edges, _EDGE_SHARE)
     return np.hstack(parts)
 

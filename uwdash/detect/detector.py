@@ -84,7 +84,8 @@ def detect(
         boxes = boxes[(length >= config.min_size) & (boxes.confidence >= config.confidence_floor)]
         if on_frame:
             on_frame(number, image, boxes)
-        tables.append(boxes)
+        if len(boxes):
+            tables.append(boxes)
         if len(tables) == _TABLES_IN_CHUNK:  # A table for each frame would outweigh the boxes.
             chunks.append(Boxes.concat(tables))
             tables = []

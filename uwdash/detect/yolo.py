@@ -56,8 +56,6 @@ def _predict(model: Any, images: list[Image], options: dict[str, Any], file: Pat
     try:
         return model.predict(images, **options)
     except Exception as error:  # An ONNX file is first opened here.
-        if model.predictor is not None and model.predictor.done_warmup and len(images) > 1:
-            raise
         cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
         raise InputError(
             f"{file.name} cannot be run as an ultralytics detector: {cause}"
@@ -78,4 +76,4 @@ def _boxes_of(frame: int, result: Any) -> Boxes:
     classes, species = np.unique(found.cls.astype(int), return_inverse=True)
     names = [str(result.names[number]) for number in classes.tolist()]
     boxes = Boxes.of(np.full(len(found), frame), found.xyxy, -1, found.conf, species, names)
-    return boxes[(boxes.xyxy[:, 2:] > boxes.xyxy[:, :2]).all(axis=1)]
+    return boxes[np.flatnonzero((boxes.xyxy[:, 2:] > boxes.xyxy[:, :2]).all(axis=1))]
