@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from filelock import Timeout
 from pydantic import ValidationError
 
 from uwdash.config import Config
@@ -48,8 +49,12 @@ def write_progress(folder: Path, fraction: float, seconds: float, label: str) ->
 
 def cancel_job(workspace: Workspace, job_id: str) -> Job:
     """Finished runs of the job are kept."""
-    set_status(workspace, job_id, "cancelled", when=("queued",))
-    return set_status(workspace, job_id, "cancelling", when=("running",))
+    job = set_status(workspace, job_id, "cancelled", when=("queued",))
+    try:
+        with workspace.artifacts.lock(job.id).acquire(blocking=False):
+            return set_status(workspace, job_id, "cancelled")  # Its owner has gone.
+    except Timeout:
+        return set_status(workspace, job_id, "cancelling", when=("running",))
 
 
 def set_status(
