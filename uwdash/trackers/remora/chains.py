@@ -11,6 +11,8 @@ from uwdash.trackers.remora.sightings import Mask, Sightings
 
 STILL = 0.5
 """A chain is still if its centres spread over less than this share of its size."""
+LARGE = 0.1
+"""Sizes count up to this share of the image's diagonal: a larger animal has little room to move."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,10 @@ class Chains:
 
     @cached_property
     def still(self) -> Mask:
-        x, y = (self.seen.box[:, :2] + self.seen.sway).T
+        x, y = (self.seen.box[:, axis] + self.seen.sway[:, axis] for axis in (0, 1))
         spread = self.mean(x * x + y * y) - self.mean(x) ** 2 - self.mean(y) ** 2
-        return spread < STILL**2 * self.mean(self.seen.area)
+        diagonal = np.hypot(*(self.seen.view[2:] - self.seen.view[:2]))
+        return spread < STILL**2 * np.minimum(self.mean(self.seen.area), (LARGE * diagonal) ** 2)
 
     @cached_property
     def convincing(self) -> Mask:

@@ -17,7 +17,7 @@ from uwdash.trackers.remora.likelihood import (
 from uwdash.trackers.remora.looks import fit_looks
 from uwdash.trackers.remora.motion import Motion, fit_motion
 from uwdash.trackers.remora.parameters import RemoraParameters
-from uwdash.trackers.remora.sightings import Sightings
+from uwdash.trackers.remora.sightings import Mask, Sightings
 
 SLIP = 0.065
 """Added to the fitted jitter when linking: even a steady detector slips when animals cross."""
@@ -48,12 +48,10 @@ def fit_model(
     skipped = seen.step[linked] - seen.step[chains.before[linked]] > 1
     same, other = _species_odds(chains, linked) if options.use_species else (0.0, 0.0)
     neutral, slope = fit_looks(chains, seen.looks)
-    axes = axes_of(seen, seen.box, motion, SLIP**2 + _eaten(seen, motion))
-    axes[:, :2, FLOW] = flow
     facts[:, HAZARD] = _hazard(chains)
     return Model(
         step=seen.step,
-        axes=axes,
+        axes=axes_of(seen, seen.box, motion, flow),
         facts=facts,
         transitions=motion.transitions(np.arange(longest + 1) * seen.stride),
         miss=float((skipped.sum() + 1) / (len(linked) + 10)),
@@ -65,23 +63,32 @@ def fit_model(
     )
 
 
-def axes_of(seen: Sightings, box: Floats, motion: Motion, slack: Floats | float = 0.0) -> Floats:
-    """What the filters need to know of each sighting, in pixels."""
-    square = seen.unit**2
-    axes = np.zeros((len(seen), 4, 5))
-    axes[..., MEASURED] = box
-    # A weak box is a loose box.
-    axes[..., NOISE] = square * (motion.jitter**2 + slack) / np.maximum(seen.score, 0.2)[:, None]
-    axes[..., SCALE] = square
-    axes[..., FLOW_VARIANCE] = square * motion.speed**2
+def axes_of(seen: Sightings, box: Floats, motion: Motion, flow: Floats | None = None) -> Floats:
+    """What the filters need to know of each sighting, in pixels. Linking gives a `flow`."""
+    linking = flow is not None
+    jitter = motion.jitter**2 + linking * SLIP**2
+    # The border eats into a box as fast as its animal crosses it.
+    bite = linking * 0.3 * np.minimum(motion.speed[:2] * seen.stride, 1) ** 2
+    axes = _axes(box, seen.unit, seen.score, seen.cut, jitter, bite, motion.speed**2)
+    if flow is not None and flow.any():
+        axes[:, :2, FLOW] = flow
     return axes
 
 
-def _eaten(seen: Sightings, motion: Motion) -> Floats:
-    """The variance of boxes that the border eats into, as fast as their animals cross it."""
-    bite = 0.3 * np.minimum(motion.speed[:2] * seen.stride, 1) ** 2
-    across, down = seen.cut * bite[:, None]
-    return np.column_stack([across / 4, down / 4, across, down])
+@kernel
+def _axes(
+    box: Floats, unit: Floats, score: Floats, cut: Mask, jitter: Floats, bite: Floats, speed: Floats
+) -> Floats:
+    axes = np.empty((len(box), 4, 5))
+    for row in range(len(box)):
+        looseness = 1 / max(score[row], 0.2)  # A weak box is a loose box.
+        for axis in range(4):
+            scale = unit[row, axis] ** 2
+            eaten = cut[axis % 2, row] * bite[axis % 2] * (0.25 if axis < 2 else 1.0)
+            axes[row, axis, MEASURED], axes[row, axis, SCALE] = box[row, axis], scale
+            axes[row, axis, NOISE] = scale * (jitter[axis] + eaten) * looseness
+            axes[row, axis, FLOW], axes[row, axis, FLOW_VARIANCE] = 0.0, scale * speed[axis]
+    return axes
 
 
 def _hazard(chains: Chains) -> Floats:

@@ -1,11 +1,13 @@
 """The velocity that a new track borrows: on a transect, everything moves together."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from uwdash.matching import Floats, Ints
 from uwdash.trackers.remora.sightings import Mask, Sightings
 
-BLOCK = 1000
+BLOCK = 4000
 """Sightings that share one vote, so that the flow can turn with the camera."""
 VOTERS = 60
 CANDIDATES = 50
@@ -22,7 +24,7 @@ def common_flow(seen: Sightings) -> Floats:
     """
     flow = np.zeros((len(seen), 2))
     blocks = np.linspace(0, len(seen), 2 + len(seen) // BLOCK).astype(np.int64)
-    for begin, end in zip(blocks[:-1], blocks[1:], strict=True):
+    for begin, end in pairwise(blocks):
         if end - begin >= QUORUM * (1 + np.count_nonzero(np.diff(seen.step[begin:end]))):
             voters = np.arange(begin, end, 1 + (end - begin) // VOTERS)
             flow[begin:end] = _commonest_jump(seen, voters) / seen.stride

@@ -8,8 +8,6 @@ another's future, and its gain is the log odds of that against an end and a fres
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from uwdash.compiled import inline_kernel, kernel
 from uwdash.matching import Floats, Ints
 from uwdash.trackers.core.kalman import (
@@ -21,24 +19,21 @@ from uwdash.trackers.core.kalman import (
     correct,
     start,
 )
-from uwdash.trackers.remora.sightings import Looks
 from uwdash.trackers.remora.motion import drift
+from uwdash.trackers.remora.sightings import Looks
 
-# Columns of `Model.axes[sighting, axis]`.
+# Columns of `Model.axes[sighting, axis]`. FLOW is the velocity to expect before any is seen.
 MEASURED, NOISE, SCALE, FLOW, FLOW_VARIANCE = range(5)
-# Columns of `Model.facts[sighting]`.
-# RIVALRY is the log density of the box's other explanations.
+# Columns of `Model.facts[sighting]`. RIVALRY is the log density of the box's other explanations.
 WEIGHT, SPECIES, HAZARD, RIVALRY = range(4)
 # A side has a fifth row beside its four filters, with these columns.
 SUMMARY = 4
-EVIDENCE, LEADER, LEAD, ENDING, LOG_ENDING = range(5)
+EVIDENCE, LEADER, LEAD, ENDING = range(4)
 
-TAILS = 8.0
+TAILS = 8
 """Degrees of freedom of the Student distribution of surprises: animals dart, boxes slip."""
 DART = 6.0
 """The squared standard deviations beyond which a surprise is taken for a change of course."""
-GATE = 7.0
-"""Standard deviations beyond which no link is considered."""
 
 
 class Model(NamedTuple):
@@ -50,43 +45,48 @@ class Model(NamedTuple):
     facts: Floats
     transitions: Floats
     """By the number of steps."""
+    looks: Looks
     miss: float
     """The chance that an animal in view is not detected on the next step."""
     same_species: float
     other_species: float
     """What equal and different species add to a link's log odds."""
-    looks: Looks
     neutral_looks: float
     looks_slope: float
 
 
 @kernel
+def sides_along(links: Ints, direction: int, model: Model, sides: Floats) -> None:
+    """Fill in each past (direction 1, links to predecessors) or future (-1, to successors)."""
+    step, axes, facts, transitions = model.step, model.axes, model.facts, model.transitions
+    for place in range(len(links)):
+        row = place if direction > 0 else len(links) - 1 - place
+        absorb(sides, row, links[row], direction, step, axes, facts, transitions)
+
+
+@inline_kernel
 def absorb(
     sides: Floats,
     row: int,
     source: int,
-    span: int,
     direction: int,
+    step: Ints,
     axes: Floats,
     facts: Floats,
     transitions: Floats,
 ) -> None:
     """Make the side of sighting `row` from that of `source`, or from nothing if that is -1."""
-    for axis in range(4):
-        measured, noise = axes[row, axis, MEASURED], axes[row, axis, NOISE]
-        if source < 0:
+    evidence, leader, lead = facts[row, WEIGHT], facts[row, SPECIES], 1.0
+    if source < 0:
+        for axis in range(4):
+            measured, noise = axes[row, axis, MEASURED], axes[row, axis, NOISE]
             start(sides, row, axis, measured, noise, axes[row, axis, FLOW_VARIANCE])
             sides[row, axis, VELOCITY] = direction * axes[row, axis, FLOW]
-            continue
-        drift(sides, source, sides, row, axis, transitions, span, axes[source, axis, SCALE])
-        # After a dart the filter must doubt its past, or it would lag for many steps.
-        spread = sides[row, axis, VARIANCE] + noise
-        startle = max(1.0, (measured - sides[row, axis, VALUE]) ** 2 / (DART * spread))
-        for term in range(VARIANCE, VELOCITY_VARIANCE + 1):
-            sides[row, axis, term] *= startle
-        correct(sides, row, axis, measured, noise)
-    evidence, leader, lead = facts[row, WEIGHT], facts[row, SPECIES], 1.0
-    if source >= 0:
+    else:
+        span = abs(step[row] - step[source])
+        for axis in range(4):
+            drift(sides, source, sides, row, axis, transitions, span, axes[source, axis, SCALE])
+            _measure(sides, row, axis, axes[row, axis, MEASURED], axes[row, axis, NOISE])
         evidence += sides[source, SUMMARY, EVIDENCE]
         # A running majority vote, which a few confused frames do not turn.
         if sides[source, SUMMARY, LEADER] == leader:
@@ -94,62 +94,54 @@ def absorb(
         elif sides[source, SUMMARY, LEAD] > 1:
             leader, lead = sides[source, SUMMARY, LEADER], sides[source, SUMMARY, LEAD] - 1
     evidence = min(max(evidence, -3.0), 12.0)
-    # Clutter ends at once; an animal ends as seldom as the animals of this sequence do.
-    ending = facts[row, HAZARD] + 1 / (1 + math.exp(evidence))
     sides[row, SUMMARY, EVIDENCE] = evidence
     sides[row, SUMMARY, LEADER], sides[row, SUMMARY, LEAD] = leader, lead
-    sides[row, SUMMARY, ENDING], sides[row, SUMMARY, LOG_ENDING] = ending, math.log(ending)
-
-
-@kernel
-def sides_along(links: Ints, direction: int, model: Model) -> Floats:
-    """Each sighting's past (direction 1, links to predecessors) or future (-1, successors)."""
-    step, axes, facts, transitions = model.step, model.axes, model.facts, model.transitions
-    sides = np.empty((len(links), 5, 5))
-    for place in range(len(links)):
-        row = place if direction > 0 else len(links) - 1 - place
-        span = abs(step[row] - step[links[row]])
-        absorb(sides, row, links[row], span, direction, axes, facts, transitions)
-    return sides
+    # Clutter ends at once; an animal ends as seldom as the animals of this sequence do.
+    clutter = 1 / (1 + math.exp(evidence)) if evidence < 12 else 0.0
+    sides[row, SUMMARY, ENDING] = facts[row, HAZARD] + clutter
 
 
 @inline_kernel
-def within_gate(expected: Floats, axes: Floats, row: int, axis: int) -> bool:
-    offset = axes[row, axis, MEASURED] - expected[0, axis, VALUE]
-    return offset * offset < GATE**2 * (expected[0, axis, VARIANCE] + axes[row, axis, NOISE])
+def _measure(sides: Floats, row: int, axis: int, measured: float, noise: float) -> None:
+    # After a dart the filter must doubt its past, or it would lag for many steps.
+    surprise = (measured - sides[row, axis, VALUE]) ** 2
+    usual = DART * (sides[row, axis, VARIANCE] + noise)
+    if surprise > usual:
+        for term in range(VARIANCE, VELOCITY_VARIANCE + 1):
+            sides[row, axis, term] *= surprise / usual
+    correct(sides, row, axis, measured, noise)
 
 
-@kernel
+@inline_kernel
 def log_likelihood(
-    expected: Floats, others: Floats, row: int, direction: int, axes: Floats
+    expected: Floats, others: Floats, row: int, direction: int, axes: Floats, odds: float
 ) -> float:
-    """The log density of the side `others[row]`, given the filters `expected[0]` from the other side.
+    """The log of `odds` times the density of the side `others[row]`, given `expected[0]`.
 
-    This is the two-filter formula. Both sides began from the same prior on velocity, so it is
-    divided out once.
+    This is the two-filter formula: the sides must agree in value and velocity. Both began from
+    the same prior on velocity, so that is divided out once, and a rare shared velocity counts more.
     """
     surprise, volume = 0.0, 1.0
     for axis in range(4):
-        mine_pv, mine_vv = expected[0, axis, COVARIANCE], expected[0, axis, VELOCITY_VARIANCE]
+        own_pv, own_vv = expected[0, axis, COVARIANCE], expected[0, axis, VELOCITY_VARIANCE]
+        # The other side's time runs the other way.
         pp = expected[0, axis, VARIANCE] + others[row, axis, VARIANCE]
-        pv = mine_pv - others[row, axis, COVARIANCE]
-        vv = mine_vv + others[row, axis, VELOCITY_VARIANCE]
+        pv = own_pv - others[row, axis, COVARIANCE]
+        vv = own_vv + others[row, axis, VELOCITY_VARIANCE]
         offset = others[row, axis, VALUE] - expected[0, axis, VALUE]
         turn = -others[row, axis, VELOCITY] - expected[0, axis, VELOCITY]
         determinant = pp * vv - pv * pv
         inverse = 1 / determinant
-        pull_p, pull_v = (vv * offset - pv * turn) * inverse, (pp * turn - pv * offset) * inverse
-        velocity = expected[0, axis, VELOCITY] + mine_pv * pull_p + mine_vv * pull_v
-        spread = (
-            mine_vv - (mine_pv**2 * vv - 2 * mine_pv * mine_vv * pv + mine_vv**2 * pp) * inverse
-        )
+        pull, push = (vv * offset - pv * turn) * inverse, (pp * turn - pv * offset) * inverse
+        velocity = expected[0, axis, VELOCITY] + own_pv * pull + own_vv * push
+        spread = own_vv - (own_pv**2 * vv - 2 * own_pv * own_vv * pv + own_vv**2 * pp) * inverse
         prior = axes[row, axis, FLOW_VARIANCE]
         room = max(prior - spread, 0.3 * prior)
         rarity = (velocity - direction * axes[row, axis, FLOW]) ** 2 / room
-        surprise += max(offset * pull_p + turn * pull_v - min(rarity, 4.0), -1.0)
+        surprise += max(offset * pull + turn * push - min(rarity, 4.0), -1.0)
         volume *= determinant * room / (prior * prior)
-    tail = (TAILS + 4) * math.log1p(surprise / TAILS) if surprise > 0 else surprise
-    return -0.5 * (tail + math.log(volume)) - 2 * math.log(2 * math.pi)
+    tail = (1 + max(surprise, 0.0) / TAILS) ** (TAILS + 4)
+    return -0.5 * (math.log(tail * volume * (2 * math.pi) ** 4 / odds**2) + min(surprise, 0.0))
 
 
 @inline_kernel

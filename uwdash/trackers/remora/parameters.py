@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from uwdash.detect.models import COLOUR_TEXTURE
 from uwdash.trackers.core.tracker import TrackerParameters, parameter
 
 
@@ -36,11 +37,15 @@ class RemoraParameters(TrackerParameters):
     both_ways: bool = _switch("Link backwards too, with each box's future in view.")
     use_species: bool = _switch("Prefer links that keep the species.")
     discount_shadows: bool = _switch("A box that lies on a stronger track is no evidence.")
-    drop_fixtures: bool = _switch("Drop what never moves and scores far below the moving animals.")
+    drop_fixtures: bool = _switch(
+        "Drop what stays in place, if it is brief or scores far below the moving animals."
+    )
     extend_ends: bool = _switch("Extend each track by half a stride.")
     follow_image: bool = _switch("With video, follow the image between detection frames.")
     use_looks: bool = _switch("With video, prefer links between boxes that look alike.")
-    appearance: str = parameter("colour-texture", "The model that describes how a box looks.")
+    appearance: str = parameter(
+        COLOUR_TEXTURE, "The model that describes how a box looks.", min_length=1
+    )
 
     def appearance_model(self) -> str | None:
         return self.appearance if self.use_looks else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uwdash.matching import Floats, Ints
+from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.chains import Chains
 from uwdash.trackers.remora.parameters import RemoraParameters
@@ -33,11 +33,21 @@ def animals_among(
     if options.discount_shadows:
         share *= np.interp(seen.cover(chains.total(weight)[chains.label]), SHADOW, (1, 0))
     evidence = chains.total(np.minimum(weight, share * weight)) * seen.stride
+    least = min(_least_length(chains), len(given.steps))
+    lasting = (evidence > 0) & (chains.length >= least)
+    near = max(seen.stride, 3)
+    arrives = seen.frame[chains.first] > given.steps[0] + near
+    leaves = seen.frame[chains.last] < given.steps[-1] - near
     if options.drop_fixtures:
-        evidence[_fixtures(chains, given.detections.confidence[seen.source])] = 0
-    lasting = (evidence > 0) & (chains.length >= min(_least_length(chains), len(given.steps)))
-    bar = options.min_evidence * BAR_BY_OPEN_ENDS[_open_ends(chains, given)]
-    return lasting & (evidence > bar * _typical(evidence[lasting]))
+        # What comes and goes without moving is waving weed or a glint, unless it stays long.
+        flickers = arrives & leaves & (evidence < SHORT_TRACK) & (least > 1)
+        doubted = _doubted(chains, given.detections.confidence[seen.source], options.weak_score)
+        lasting &= ~(chains.still & (flickers | doubted))
+    open_ends = np.add(
+        arrives & ~seen.at_edge[chains.first], leaves & ~seen.at_edge[chains.last], dtype=np.int64
+    )
+    bar = options.min_evidence * BAR_BY_OPEN_ENDS[open_ends] * _typical(evidence[lasting])
+    return lasting & (evidence > bar)
 
 
 def _least_length(chains: Chains) -> int:
@@ -54,18 +64,11 @@ def _typical(evidence: Floats) -> float:
     return float(middle * (SHORT_TRACK / middle) ** (2 / (len(evidence) + 2)))
 
 
-def _open_ends(chains: Chains, given: TrackerInput) -> Ints:
-    """How many of each chain's ends lie in open water, away from any edge of space or time."""
-    seen, near = chains.seen, max(chains.seen.stride, 3)
-    appears = ~seen.at_edge[chains.first] & (seen.frame[chains.first] > given.steps[0] + near)
-    vanishes = ~seen.at_edge[chains.last] & (seen.frame[chains.last] < given.steps[-1] - near)
-    return appears.astype(np.int64) + vanishes
-
-
-def _fixtures(chains: Chains, confidence: Floats) -> Mask:
-    """Chains that stay in place, and that the detector doubts far more than moving animals."""
+def _doubted(chains: Chains, confidence: Floats, weak_score: float) -> Mask:
+    """Chains that the detector doubts far more than the moving animals."""
     movers = chains.rows_of(chains.convincing & ~chains.still)
     if not len(movers):
-        return np.zeros(len(chains.first), np.bool_)
+        # The best scores of such a clip may be those of clutter, so they are taken as they stand.
+        return chains.mean(confidence) < weak_score
     doubt = np.clip(1 - confidence, 0.01, 1)
-    return chains.still & (chains.mean(doubt) > FIXTURE_DOUBT * np.quantile(doubt[movers], 0.8))
+    return chains.mean(doubt) > FIXTURE_DOUBT * np.quantile(doubt[movers], 0.8)

@@ -13,7 +13,7 @@ from uwdash.trackers.core.kalman import (
     correct,
     start,
 )
-from uwdash.trackers.remora.likelihood import SCALE, FLOW, FLOW_VARIANCE, MEASURED, NOISE
+from uwdash.trackers.remora.likelihood import FLOW, FLOW_VARIANCE, MEASURED, NOISE, SCALE
 from uwdash.trackers.remora.motion import DECAY, REACH, drift
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from uwdash.boxes import Boxes
 from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import TrackerInput
-from uwdash.trackers.remora.association import bridge, relink
+from uwdash.trackers.remora.association import Linker
 from uwdash.trackers.remora.chains import Chains
 from uwdash.trackers.remora.fitting import fit_model, fixed_facts
 from uwdash.trackers.remora.flow import common_flow
@@ -17,7 +17,9 @@ from uwdash.trackers.remora.selection import animals_among, weights_of
 from uwdash.trackers.remora.sightings import Sightings, sightings_of
 from uwdash.trackers.remora.sway import sway_of
 
-REFITS = 2
+MOST_REFITS = 2
+SETTLED = 0.02
+"""Once a round changes less than this share of the links, another would fit the same model."""
 PATIENCE = 12
 """Frames, or two steps if that is more, that a chain waits before it is left to the bridging."""
 
@@ -38,11 +40,13 @@ def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters)
     longest = min(round(options.bridge_seconds * fps / seen.stride), int(np.ptp(seen.step)))
     longest = max(longest, patience)
     flow = common_flow(seen) if options.borrow_velocity else np.zeros((len(seen), 2))
-    chains = Chains(seen, np.full(len(seen), -1))
-    chains = relink(chains, fit_model(chains, facts, flow, longest, options), patience, False)
+    linker, chains = Linker(len(seen), patience), Chains(seen, np.full(len(seen), -1))
+    chains = linker.relink(chains, fit_model(chains, facts, flow, longest, options), False)
     if options.remove_sway:
         chains = Chains(replace(seen, sway=sway_of(chains)), chains.before)
-    for _ in range(REFITS):
-        model = fit_model(chains, facts, flow, longest, options)
-        chains = relink(chains, model, patience, options.both_ways)
-    return bridge(chains, model) if options.bridge_seconds else chains
+    for _ in range(MOST_REFITS):
+        model, before = fit_model(chains, facts, flow, longest, options), chains.before
+        chains = linker.relink(chains, model, options.both_ways)
+        if np.mean(chains.before != before) < SETTLED:
+            break
+    return linker.bridge(chains, model) if options.bridge_seconds else chains
