@@ -78,8 +78,8 @@ def two_runs() -> None:
     with right:
         second = choose_entry(board.ranked, "Second", "second", board.ranked.index(other))
     st.markdown(f"**{plain(paired_verdict(first, second))}**")
-    table(paired_table(first, second), "paired-comparison", static=True)
-    st.caption(f"Both runs are compared on the same stretches of footage. {first.intervals.reason}")
+    note = f"Both runs are compared on the same stretches of footage. {first.intervals.reason}"
+    table(paired_table(first, second), "paired-comparison", static=True, caption=note)
     st.subheader("Where their settings differ", anchor=False)
     table(differing_settings(first, second), "differing-settings", static=True)
 

@@ -11,7 +11,7 @@ from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, empty_state, explain, table
-from uwdash.workspace.coverage import CLEAR_DIFFERENCE, animals, kept_and_lost, stretches
+from uwdash.workspace.coverage import animals, kept_and_lost, stretches
 from uwdash.workspace.entries import Entry, Result
 from uwdash.workspace.findings import rival
 from uwdash.workspace.standings import species_table, standings
@@ -74,19 +74,17 @@ def kept_or_lost() -> None:
         keeper = choose_entry(board.ranked, "Kept by")
         loser = choose_entry(board.ranked, "Lost by", "other", board.ranked.index(other))
         kept = choose_result(keeper)
+        gap = view.number("Least gap in coverage", "gap", 0.1, 0.0, 1.0, step=0.1, width=170)
     lost = loser.on(kept.video.id)
     assert lost
-    rows, opposite = kept_and_lost(workspace, kept, lost), kept_and_lost(workspace, lost, kept)
+    rows, opposite = (kept_and_lost(workspace, *pair, gap) for pair in [(kept, lost), (lost, kept)])
     st.markdown(
         f"Animals that {plain(keeper.label)} keeps and {plain(loser.label)} loses: "
         f"**{len(rows):,}**. The other way round: **{len(opposite):,}**."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Swap the runs", on_click=lambda: view.put(run=loser.id, other=keeper.id))
-        st.caption(
-            f"Kept is mostly tracked. Lost is covered in at least {CLEAR_DIFFERENCE:.0%} fewer of "
-            "the animal's frames."
-        )
+        st.caption("A run keeps an animal that it matches in over 80% of its frames.")
     if rows.empty:
         return
     shown = one_page(rows)["animal"]

@@ -51,6 +51,8 @@ def test_links_outlive_a_restart_a_rename_new_runs_and_newer_truth(runner, start
     go_to(page, "Coverage")
     open_tab(page, "Each animal", "animals")
     expect(page.get_by_text("IoU 0.7")).to_be_visible()
+    expect(page.locator(".st-key-view-videos")).to_contain_text("reef")
+    expect(page.locator(".st-key-view-tag").get_by_role("combobox")).to_have_value("benthic")
     pick(page, "Order", "Least covered")
     page.wait_for_url(re.compile("order=coverage"))
     links["animals"] = csv_of(page, "animals"), page.url

@@ -47,8 +47,8 @@ def test_timelines_add_up_to_the_events(workspace, runner):
         kinds["miss"],
         kinds["match"],
     ]
-    lost = kept_and_lost(workspace, dense, sparse)
-    assert len(lost) > len(kept_and_lost(workspace, sparse, dense))
+    lost = kept_and_lost(workspace, dense, sparse, 0.3)
+    assert len(lost) > len(kept_and_lost(workspace, sparse, dense, 0.3))
     assert (lost["coverage"] > 0.8).all()
     assert (lost["coverage_other"] <= 0.7).all()
 

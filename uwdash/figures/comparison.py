@@ -105,9 +105,13 @@ def accuracy_against_time(runs: pd.DataFrame, metric: str) -> go.Figure:
             "y": rows[metric].tolist(),
         }
 
-    front = points(best_trade_offs(runs, metric)) | {
+    best = best_trade_offs(runs, metric)
+    front = points(best) | {
         "name": "Best trade-offs",
-        "mode": "lines+markers",
+        "mode": "lines+markers+text" if len(best) <= 8 else "lines+markers",
+        "text": [chart_label(label) for label in best["Run"]],
+        "textposition": "middle right",
+        "textfont": {"size": 11},
         "line": {"color": GREY, "dash": "dot", "shape": "hv", "width": 1},
         "marker": {"symbol": "circle-open", "size": 22, "color": GREY},
         "hoverinfo": "skip",

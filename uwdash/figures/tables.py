@@ -46,7 +46,8 @@ def number_text(column: str, value: Any) -> str:
     whole = column in GLOSSARY and GLOSSARY[column].unit == "count"
     if whole or not isinstance(value, float):
         return f"{value:,.0f}"
-    return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:,.3f}"
+    # A density's size depends on the user's unit of area.
+    return f"{value:.4g}" if column.casefold().startswith("density") else f"{value:,.3f}"
 
 
 def _heading(column: str) -> str:

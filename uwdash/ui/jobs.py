@@ -13,18 +13,13 @@ from uwdash.workspace.records import Job
 REFRESH_SECONDS = 1.0
 
 
-def show_job(
-    job: Job,
-    also: Callable[[Job], object] | None = None,
-    news: Callable[[], object] | None = None,
-) -> None:
+def show_job(job: Job, also: Callable[[Job], object] | None = None) -> None:
     """Show a job, once on a page. It refreshes itself, and the page reruns when it ends.
 
-    `also` draws more at each refresh, such as a live frame. The page also reruns whenever the
-    value of `news` changes.
+    `also` draws more at each refresh, such as a live frame.
     """
     if job.active:
-        _watch(job.id, also, news, news and news())
+        _watch(job.id, also)
     elif job.status == "done":
         st.markdown(f":green[:material/check_circle:] {plain(job.title)}: done.")
     else:
@@ -52,15 +47,10 @@ def duration(seconds: float) -> str:
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
-def _watch(
-    job_id: str,
-    also: Callable[[Job], object] | None,
-    news: Callable[[], object] | None,
-    known: object,
-) -> None:
+def _watch(job_id: str, also: Callable[[Job], object] | None) -> None:
     workspace = site().workspace
     job = workspace.catalog.all(Job).get(job_id)
-    if not (job and job.active) or (news and news() != known):
+    if not (job and job.active):
         st.rerun()
     progress = job_progress(workspace, job)
     parts = [job.title, progress.label if job.status == "running" else job.status]

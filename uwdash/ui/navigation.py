@@ -66,7 +66,7 @@ def _run(page: st.Page) -> bool:
 
 
 def _show_link_problems(finished: bool) -> None:
-    for problem in view.take_problems():
+    for problem in view.end():
         st.warning(problem, icon=":material/link_off:")
     if finished and (unused := view.unused()):
         listed = ", ".join(f"{key} = {value}" for key, value in sorted(unused.items()))

@@ -40,6 +40,12 @@ class _State:
     asked: set[tuple[str, str]] = field(default_factory=set)
     """What a link asked for, until the user changes something."""
     shown: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    widgets: dict[str, object] = field(default_factory=dict)
+    """The options of each widget in this run."""
+    in_browser: dict[str, object] = field(default_factory=dict)
+    """The same for the run before, if that was of this page and reached its end."""
+    ended: bool = False
 
 
 def choose(
@@ -63,7 +69,9 @@ def choose(
     chosen = by_text.get(text) if text in by_text else default
     if chosen not in labels:
         chosen = next(iter(labels))
-    widget(label, list(labels), format_func=labels.get, **_bind(key, chosen, resets), **details)
+    widget(
+        label, list(labels), format_func=labels.get, **_bind(key, chosen, labels, resets), **details
+    )
     return chosen  # type: ignore[return-value]
 
 
@@ -82,7 +90,8 @@ def choose_many(
     chosen = [by_text[text] for text in texts or () if text in by_text]
     if texts is None or (unknown and not chosen and not was_asked(key)):
         chosen = [option for option in default if option in labels]
-    st.multiselect(label, list(labels), format_func=labels.get, **_bind(key, chosen), **details)
+    details |= _bind(key, chosen, labels)
+    st.multiselect(label, list(labels), format_func=labels.get, **details)
     return chosen
 
 
@@ -127,7 +136,7 @@ def number(
 ) -> Number:
     """A whole number if the default is one. `widget` can be `st.slider`."""
     chosen = get_number(key, default, low, high, label)
-    widget(label, min_value=low, max_value=high, **_bind(key, chosen), **details)
+    widget(label, min_value=low, max_value=high, **_bind(key, chosen, (low, high)), **details)
     return chosen
 
 
@@ -204,7 +213,15 @@ def begin(page: str) -> None:
     """Start a run of a page. The first one in a tab takes its values from the address."""
     if "view" not in st.session_state:
         load(page, st.query_params.to_dict())
-    _state().page, _state().shown = page, {}
+    state = _state()
+    state.in_browser = state.widgets if state.ended and state.page == page else {}
+    state.page, state.shown, state.widgets, state.problems, state.ended = page, {}, {}, [], False
+
+
+def end() -> list[str]:
+    """Finish a run of a page, and say in Markdown what it could not restore."""
+    _state().ended = True
+    return _state().problems
 
 
 def shown() -> dict[str, str]:
@@ -254,27 +271,24 @@ def _labels(options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option,
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _bind(key: str, value: Any, resets: Iterable[str] = ()) -> dict[str, Any]:
+def _bind(key: str, value: Any, options: object = (), resets: Iterable[str] = ()) -> dict[str, Any]:
     widget_key = "-".join(("view", *filter(None, _place(_state().page, key))))
 
     def take_change() -> None:
         put(**dict.fromkeys(resets), **{key: encode(st.session_state[widget_key])})
 
-    if widget_key not in st.session_state or st.session_state[widget_key] != value:
+    # A value that the browser already holds is not sent again: that would undo what is being typed.
+    held = _state().in_browser.get(widget_key) == options
+    if not (held and st.session_state.get(widget_key) == value):
         st.session_state[widget_key] = value
+    _state().widgets[widget_key] = options
     show(key, value)
     return {"key": widget_key, "on_change": take_change}
 
 
 def _report(label: str, key: str, value: object) -> None:
     if was_asked(key):
-        problems = st.session_state.setdefault("view-problems", [])
-        problems.append(
+        _state().problems.append(
             f"This link asks for “{plain(value)}” under *{plain(label)}*, and there is no such "
             "thing here. It may have been deleted, so this is not the view that was shared."
         )
-
-
-def take_problems() -> list[str]:
-    """What this run could not restore, as Markdown."""
-    return list(st.session_state.pop("view-problems", ()))

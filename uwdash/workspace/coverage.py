@@ -9,9 +9,6 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Result
 from uwdash.workspace.results import score_table, table_file
 
-CLEAR_DIFFERENCE = 0.3
-"""Of an animal's frames. Without it, 81% against 79% would pass for keeping against losing."""
-
 
 def animals(workspace: Workspace, result: Result) -> pd.DataFrame:
     """The scorer's table of animals, each with a `name`."""
@@ -53,12 +50,18 @@ def stretches(workspace: Workspace, result: Result, animal_ids: Sequence[int]) -
     return table.assign(turn=turns.astype(int))
 
 
-def kept_and_lost(workspace: Workspace, keeper: Result, loser: Result) -> pd.DataFrame:
-    """The animals that the first run mostly tracked and the second covered clearly less."""
-    other = animals(workspace, loser)[["animal", "coverage"]]
+def kept_and_lost(
+    workspace: Workspace, keeper: Result, loser: Result, least_gap: float
+) -> pd.DataFrame:
+    """The animals that the first run mostly tracked, and the second did not.
+
+    Without a least gap in coverage, 81% against 79% would pass for keeping against losing.
+    """
+    other = animals(workspace, loser)[["animal", "coverage", "status"]]
     both = animals(workspace, keeper).merge(other, on="animal", suffixes=("", "_other"))
     gap = both["coverage"] - both["coverage_other"]
-    kept = (both["status"] == "mostly tracked") & (gap >= CLEAR_DIFFERENCE)
+    first, second = (both[status] == "mostly tracked" for status in ("status", "status_other"))
+    kept = first & ~second & (gap >= least_gap - 1e-9)
     return both.loc[gap[kept].sort_values(ascending=False).index]
 
 
