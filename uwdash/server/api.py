@@ -1,7 +1,6 @@
 """The REST API, which is mounted at /api behind the gate."""
 
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
@@ -12,6 +11,7 @@ from uwdash.server import (
     media_routes,
     one_call,
     reference,
+    review_routes,
     run_routes,
     upload_routes,
     video_routes,
@@ -39,11 +39,7 @@ def build_api() -> FastAPI:
         dependencies=[Depends(key)],
         generate_unique_id_function=lambda route: route.name,
     )
-    for module in (*MODULES, upload_routes, reference):
+    for module in (*MODULES, upload_routes, review_routes, reference):
         api.include_router(module.router)
-    if find_spec("uwdash.server.review_routes"):
-        from uwdash.server import review_routes
-
-        api.include_router(review_routes.router)
     explain_errors(api)
     return api

@@ -1,0 +1,98 @@
+"""What the player and the gallery load. These serve our own pages, and are no part of the API."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import FileResponse, JSONResponse
+
+import uwdash.ui
+from uwdash.errors import InputError, NotFoundError
+from uwdash.server.lookups import RunInPath, VideoInPath
+from uwdash.ui.site import site
+from uwdash.workspace.entries import Result
+from uwdash.workspace.playback import box_window, source_file
+from uwdash.workspace.records import Score
+from uwdash.workspace.results import require_done
+from uwdash.workspace.timelines import Role, next_errors, story
+
+router = APIRouter(prefix="/review", include_in_schema=False)
+
+LONGEST_WINDOW = 1000
+CROP_SIDE = 256
+_MODULES = {
+    file.name: file for file in (Path(uwdash.ui.__file__).parent / "player/modules").glob("*.js")
+}
+
+Frame = Annotated[int, Query(ge=1, lt=2**63)]
+Id = Annotated[int, Query(ge=-(2**63), lt=2**63)]
+Pixel = Annotated[float, Query(allow_inf_nan=False)]
+
+
+def _result(of: RunInPath, score: str = "") -> Result:
+    found = site().workspace.catalog.get(Score, score) if score else None
+    if found and (found.run_id, found.basis_id) != (of.run.id, of.basis.id):
+        raise InputError(f"Score {score} belongs to another run or truth.")
+    return Result(of.video, of.basis, require_done(of.run), found)
+
+
+ResultInPath = Annotated[Result, Depends(_result)]
+
+
+@router.get("/modules/{name}")
+def player_module(name: str) -> Response:
+    if name not in _MODULES:
+        raise NotFoundError(f"The player has no module {name!r}.")
+    return FileResponse(_MODULES[name], media_type="text/javascript")
+
+
+@router.get("/runs/{run_id}/boxes")
+def boxes(result: ResultInPath, first: Frame, last: Frame) -> Response:
+    if not first <= last < first + LONGEST_WINDOW:
+        raise InputError(f"A window runs upwards, over at most {LONGEST_WINDOW:,} frames.")
+    return JSONResponse(box_window(site().workspace, result, first, last))
+
+
+@router.get("/runs/{run_id}/errors")
+def errors(
+    result: ResultInPath,
+    frame: Frame,
+    kinds: str,
+    backwards: bool = False,
+    role: Role | None = None,
+    id: Id = 0,
+) -> list[dict[str, Any]]:
+    only = (role, id) if role else None
+    return next_errors(site().workspace, result, frame, backwards, kinds.split(","), only)
+
+
+@router.get("/runs/{run_id}/story")
+def individual(result: ResultInPath, role: Role, id: Id) -> Response:
+    return JSONResponse(story(site().workspace, result, role, id))
+
+
+@router.get("/videos/{video}/times")
+def times(video: VideoInPath, first: Frame, last: Frame) -> list[float]:
+    """In the source, whose rate may vary where that of its preview does not."""
+    from uwdash.video import frame_times
+
+    return frame_times(_source(video))[first - 1 : last][:LONGEST_WINDOW].round(3).tolist()
+
+
+@router.get("/videos/{video}/crop")
+def crop(video: VideoInPath, frame: Frame, x1: Pixel, y1: Pixel, x2: Pixel, y2: Pixel) -> Response:
+    from uwdash.video.crops import crops, jpeg
+
+    if x2 < x1 or y2 < y1:
+        raise InputError("A box runs from its top left corner to its bottom right.")
+    box = [x1, y1, x2, y2]
+    [picture] = crops(_source(video), [frame], [box], padding=0.5, size=CROP_SIDE, outlined=True)
+    # A video's id stands for its content.
+    return Response(jpeg(picture), 200, {"cache-control": "max-age=86400"}, "image/jpeg")
+
+
+def _source(video: VideoInPath) -> Path:
+    file, problem = source_file(site().workspace, video)
+    if file is None:
+        raise NotFoundError(problem)
+    return file

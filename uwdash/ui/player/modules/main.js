@@ -1,0 +1,36 @@
+// The player's life on the page. Its state outlasts reruns, a change of run, and other pages.
+
+import { connect } from "./controls.js";
+import { Player } from "./player.js";
+import { fromLink } from "./state.js";
+
+let mounted;
+let kept;
+
+export function mount(root, data) {
+  const contents = JSON.stringify(data);
+  if (mounted?.root === root && mounted.contents === contents) return;
+  unmount(mounted?.root);
+  const runs = data.runs.map(({ id }) => id);
+  const fresh = kept?.ticket !== data.start.ticket;
+  if (fresh) kept = { ticket: data.start.ticket, state: fromLink(data.start.values), runs };
+  const { state } = kept;
+  // A track belongs to its run, and stays selected only while that run is shown.
+  if (state.selection?.role === "track") {
+    const pane = runs.indexOf(kept.runs[state.selection.pane]);
+    state.selection = pane < 0 ? undefined : { ...state.selection, pane };
+  }
+  kept.runs = runs;
+  const player = new Player(root, data, state);
+  mounted = { root, contents, player, disconnect: connect(player) };
+  const problem = fresh && state.unknown.length ? `The player has no use for part of the link: ${state.unknown.join(", ")}.` : "";
+  player.say(...(problem ? [problem] : []));
+}
+
+export function unmount(root) {
+  if (!mounted || mounted.root !== root) return;
+  mounted.disconnect();
+  mounted.player.close();
+  mounted = undefined;
+  delete window.uwdashView;
+}

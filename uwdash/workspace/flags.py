@@ -1,0 +1,53 @@
+"""False tracks that somebody has seen to be real animals, for whoever corrects the truth."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from uwdash.hashing import hash_of
+from uwdash.workspace import Workspace
+from uwdash.workspace.labels import tracker_title, video_label
+from uwdash.workspace.records import Flag, Run, Video
+
+LONGEST_NOTE = 500
+_COLUMNS = (
+    *("Video", "Tracker", "Track", "species", "Note", "First frame", "Last frame", "Boxes"),
+    *("Frame", "x1", "y1", "x2", "y2", "Run id"),
+)
+
+
+def flag_on(workspace: Workspace, run: Run, track_id: int) -> Flag | None:
+    return workspace.catalog.all(Flag).get(hash_of(run.id, track_id))
+
+
+def set_flag(workspace: Workspace, run: Run, track_id: int, note: str | None) -> None:
+    """Flag a track, or change its note. With None, take the flag away."""
+    new = Flag(
+        id=hash_of(run.id, track_id), video_id=run.video_id, run_id=run.id, track_id=track_id
+    )
+    flag = flag_on(workspace, run, track_id) or new
+    if note is None:
+        workspace.catalog.commit(delete=[flag])
+    else:
+        workspace.catalog.put(flag.changed(note=note.strip()[:LONGEST_NOTE]))
+
+
+def flagged_table(workspace: Workspace, videos: Iterable[Video]) -> pd.DataFrame:
+    """A row for each flagged track of any run, with the box from the middle of the track."""
+    rows = []
+    for video in videos:
+        for flag in sorted(workspace.catalog.of_video(Flag, video.id), key=lambda f: f.run_id):
+            run = workspace.catalog.get(Run, flag.run_id)
+            tracks = workspace.artifacts.boxes("tracks", run.tracks)
+            own = tracks[tracks.id == flag.track_id].renamed(workspace.basis(video).species_map)
+            middle = len(own) // 2
+            rows.append(
+                (
+                    *(video_label(video), tracker_title(run), own.id_name(flag.track_id)),
+                    *(own.species_names[own.species[middle]], flag.note),
+                    *(own.frame[0], own.last_frame, len(own)),
+                    *(own.frame[middle], *own.xyxy[middle].round(1), run.id),
+                )
+            )
+    table = pd.DataFrame(rows, columns=list(_COLUMNS))
+    return table.sort_values(["Video", "First frame"], ignore_index=True)

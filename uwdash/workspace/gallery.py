@@ -1,0 +1,84 @@
+"""The gallery's cards: one for each false track, or each animal that was missed or switched."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from uwdash.workspace.drilldown import CORNERS, Errors
+from uwdash.workspace.entries import Result
+from uwdash.workspace.playback import source_file
+
+_QUICK_FRAMES = 16
+"""Decoding this many frames to reach a picture is as good as none."""
+
+
+@dataclass(frozen=True)
+class Card:
+    result: Result
+    id: int
+    name: str
+    species: str
+    errors: int
+    first: int
+    last: int
+    cause: str
+    """The commonest one."""
+    confidence: float | None
+    frame: int
+    """Of the error that the card shows, whose corners are `box`."""
+    box: list[float]
+    no_picture: str | None
+    """Why the video cannot be shown."""
+
+
+def cards(errors: Errors, individuals: pd.DataFrame) -> list[Card]:
+    """For these rows of `errors.individuals()`."""
+    results = {result.video.id: result for result in errors.results}
+    sources = {
+        id: source_file(errors.entry.workspace, results[id].video)
+        for id in individuals["video"].unique()
+    }
+    made = []
+    for row in individuals.itertuples():
+        own, (file, problem) = errors.of_individual(row.video, row.id), sources[row.video]
+        shown = own.iloc[_pictured(own["frame"].to_numpy(), file)]
+        confidence = own["confidence"].mean()
+        made.append(
+            Card(
+                results[row.video],
+                row.id,
+                shown["name"],
+                shown["species"],
+                row.errors,
+                row.first,
+                row.last,
+                Counter(own["cause"].tolist()).most_common(1)[0][0],
+                None if pd.isna(confidence) else float(confidence),
+                int(shown["frame"]),
+                [round(float(shown[corner]), 1) for corner in CORNERS],
+                problem,
+            )
+        )
+    return made
+
+
+def _pictured(frames: NDArray[np.int64], file: Path | None) -> int:
+    """The one nearest the middle, of those that are quickest to decode."""
+    from_middle = np.abs(np.arange(len(frames)) - len(frames) // 2)
+    cost = _after_keyframe(frames, file) // _QUICK_FRAMES if file else np.zeros(len(frames))
+    return int(np.lexsort((from_middle, cost))[0])
+
+
+def _after_keyframe(frames: NDArray[np.int64], file: Path) -> NDArray[np.int64]:
+    from uwdash.video.file import VideoFile
+    from uwdash.video.reading import video_at
+
+    video = video_at(file)
+    if not isinstance(video, VideoFile):
+        return np.zeros_like(frames)
+    starts = np.append(1, video.timeline.stamps.searchsorted(video.timeline.keyframes) + 1)
+    return frames - starts[starts.searchsorted(frames, "right") - 1]
