@@ -11,6 +11,7 @@ from benchmarks.bench_upload import _server
 from benchmarks.crowded import LONG, SWEPT, crowded_workspace
 from benchmarks.harness import Table
 from uwdash.workspace import Workspace
+from uwdash.workspace.results import truth_of
 
 ROUNDS = 5
 RESULT_PAGES = ("Species", "Coverage", "Counts", "Review", "Compare")
@@ -28,18 +29,19 @@ def measure(workspace: Workspace) -> list[Table]:
     with _server(*serve) as (_, client), sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         pages, filters = [], []
         for name, data in ((LONG, "27,000 frames"), (SWEPT, "1,000 runs")):
             page.goto(f"{client.base_url}/?videos={workspace.video(name).id}")
             titles = (*OTHER_PAGES * (name == SWEPT), *RESULT_PAGES)
             pages += [[title, data, *times] for title, times in _open_each(page, titles).items()]
             filters += [[change, data, *times] for change, times in _change_each(page).items()]
+    boxes = len(truth_of(workspace, workspace.basis(workspace.video(LONG))) or ())
     method = (
-        f"Simulated data: one video with 1,000 runs, and one of 27,000 frames and over a million "
-        f"true boxes. Chromium and the server share the machine. The time runs from the click until "
-        f"the script has finished and every chart is painted. Warm is the median of {ROUNDS} rounds "
-        "after the first."
+        f"Simulated data: one video with 1,000 runs, and one of 27,000 frames and {boxes:,} true "
+        "boxes. Chromium and the server share the machine. The time runs from the click until "
+        "the script has finished and every chart is painted. Warm is the median of "
+        f"{ROUNDS} rounds after the first."
     )
     columns = ["Shown", "First (s)", "Warm (s)"]
     return [
@@ -80,7 +82,7 @@ def _change_each(page: Page) -> dict[str, list[str]]:
 
 
 def _seconds(control: Locator) -> float:
-    control.page.get_by_role("button", name="Copy link").wait_for()
+    control.page.get_by_text("Copy link").wait_for()
     return float(control.evaluate(TIMER))
 
 
