@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS
+from uwdash.formats.sequence import IMAGE_SUFFIXES
 from uwdash.video.container import check_size
 from uwdash.video.pixels import Image, Size, resized
-
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,8 @@ class ImageFolder:
     def at(cls, folder: Path) -> Self:
         files = image_files(folder)
         if not files:
-            raise InputError(f"{folder.name} holds no images ({', '.join(IMAGE_SUFFIXES)}).")
+            kinds = ", ".join(sorted(IMAGE_SUFFIXES))
+            raise InputError(f"{folder.name} holds no images ({kinds}).")
         height, width = _read_image(files[0]).shape[:2]
         check_size((width, height), files[0])
         return cls(tuple(files), (width, height))

@@ -98,7 +98,10 @@ def _by_counting(
         while at < number:
             frame = next(frames, None)
             if frame is None or (timeline.packet_a_frame and frame.pts != timeline.stamps[at]):
-                raise InputError(f"{path.name} is damaged: frame {at + 1:,} cannot be decoded.")
+                raise InputError(
+                    f"{path.name} is damaged: frame {at + 1:,} cannot be decoded. "
+                    "Copy it again, or convert it to a new file."
+                )
             at += 1
         assert frame is not None
         yield frame

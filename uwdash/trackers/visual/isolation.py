@@ -85,7 +85,7 @@ def _halves(plans: list[Plan]) -> list[list[Plan]]:
 def _attempt(video: Video, plans: list[Plan], progress: Progress, cores: int) -> Iterator[Outcome]:
     """The outcomes that one process gives. When a tracker hangs, only its runs get one."""
     left = {plan.index for plan in plans}
-    pulse, idle = Pulse(0.0, -1, frozenset()), -_SECONDS_TO_START
+    pulse, idle = Pulse(0.0, 0, frozenset()), -_SECONDS_TO_START
     with _worker((video, plans, cores)) as (messages, last_words):
         while left and idle < limits.TRACKER_STEP_SECONDS:
             progress(pulse.fraction)
@@ -93,14 +93,18 @@ def _attempt(video: Video, plans: list[Plan], progress: Progress, cores: int) ->
             try:
                 message = messages.get(timeout=1)
             except Empty:
-                message = pulse
+                # Silence: whoever was busy at the last pulse may be innocent.
+                idle, pulse = idle + 1, pulse._replace(busy=frozenset())
+                continue
             idle += min(1.0, time.monotonic() - start)  # a laptop's sleep does not count
             if message is None:
                 raise _Stopped(f"The tracker crashed ({last_words()}).")
             if isinstance(message, InputError):
                 raise message
             if isinstance(message, Pulse):
-                idle, pulse = (idle if message.steps == pulse.steps else 0.0), message
+                # With no tracker busy the decoder is, and it may have far to go.
+                is_stuck = message.busy and message.steps == pulse.steps
+                idle, pulse = (idle if is_stuck else 0.0), message
             else:
                 left.remove(message.index)
                 idle = 0.0
