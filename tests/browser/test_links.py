@@ -138,6 +138,9 @@ def test_saved_views_reloading_and_plain_http(runner, start_server, new_page):
     other.get_by_role("button", name="*Figure* 2").click()
     assert csv_of(other, "count-errors-by-species").equals(table)
     expect(other.get_by_text("Newer runs: 2.")).to_be_visible()
+    other.reload()
+    assert csv_of(other, "count-errors-by-species").equals(table)
+    expect(other.get_by_text("Newer runs: 2.")).to_be_visible()
 
 
 def test_a_link_works_in_a_workspace_that_imported_the_bundle(runner, start_server, page, tmp_path):

@@ -1,7 +1,5 @@
 const LOCAL_HOST = /^(localhost|127\.[\d.]+|\[::1\])$/;
-const FOLLOWING = "uwdash-following";
-const addressAtLoad = sessionStorage.getItem(FOLLOWING);
-let firstRun = true;
+const LAST_VIEW = "uwdash-last-view";
 let timer;
 
 function browserValues() {
@@ -27,16 +25,19 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   );
   const path = location.pathname;
 
-  // Reloading one's own tab should show new runs, although its address pins the old ones.
-  if (firstRun && data.pinned && addressAtLoad === data.values.pin) {
-    if (performance.getEntriesByType("navigation")[0]?.type === "reload") setTriggerValue("reloaded", true);
+  // A reload should show new runs, although the address spells out the defaults and pins the runs.
+  if (!window.uwdashLoaded && performance.getEntriesByType("navigation")[0]?.type === "reload") {
+    const last = JSON.parse(sessionStorage.getItem(LAST_VIEW));
+    if (last?.path === path) setTriggerValue("reloaded", { chosen: last.chosen });
   }
-  firstRun = false;
-  sessionStorage.setItem(FOLLOWING, data.pinned ? "" : (data.values.pin ?? ""));
+  window.uwdashLoaded = true;
 
   function updateAddress() {
     const url = withValues(location.origin + path, { ...data.values, ...browserValues() });
-    if (location.pathname === path && url.href !== location.href) history.replaceState(history.state, "", url);
+    if (location.pathname !== path) return;
+    if (url.href !== location.href) history.replaceState(history.state, "", url);
+    const chosen = [...data.chosen, ...Object.keys(browserValues())];
+    sessionStorage.setItem(LAST_VIEW, JSON.stringify({ path, chosen }));
   }
   updateAddress();
   clearInterval(timer);
@@ -53,12 +54,10 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   };
   field.onblur = () => (note.hidden = true);
 
-  let sent;
+  // A saved view needs them too, and only the server can save one.
   document.onpointerdown = ({ target }) => {
-    const values = browserValues();
-    if (!target.closest?.(".st-key-saved-views") || JSON.stringify(values) === (sent ?? "{}")) return;
-    sent = JSON.stringify(values);
-    setStateValue("browser", values);
+    const changed = JSON.stringify(browserValues()) !== JSON.stringify(data.browser);
+    if (changed && target.closest?.(".st-key-saved-views")) setStateValue("browser", browserValues());
   };
   return () => clearInterval(ownTimer);
 }

@@ -23,15 +23,21 @@ HOME = "compare"
 def copy_link(page: str) -> None:
     """The button that copies the link. It also keeps the browser's address equal to the link."""
     values = view.shown()
+
+    def forget_defaults() -> None:
+        kept = st.session_state["copy-link"]["reloaded"]["chosen"]
+        view.put(**{key: None for key in values if key not in kept})
+
     component(Path(__file__))(
         key="copy-link",
         width="content",
         data={
             "url": share_url("" if page == HOME else page, values),
             "values": values,
-            "pinned": view.get_many("pin") is not None,
+            "chosen": view.chosen(),
+            "browser": _browser_values(),
         },
-        on_reloaded_change=lambda: view.put(pin=None),
+        on_reloaded_change=forget_defaults,
         on_browser_change=lambda: None,
     )
 
@@ -58,6 +64,10 @@ def saved_views(page: str) -> None:
             st.caption("None yet. A saved view keeps its page, choices, runs and truth.")
 
 
+def _browser_values() -> dict[str, str]:
+    return dict(st.session_state.get("copy-link", {}).get("browser") or {})
+
+
 def _save(page: str, values: dict[str, str]) -> None:
     name = st.session_state["view-name"].strip()
     catalog = site().workspace.catalog
@@ -66,7 +76,7 @@ def _save(page: str, values: dict[str, str]) -> None:
     elif any(saved.name == name for saved in catalog.all(SavedView).values()):
         st.toast(f"Another view is already named {plain(name)}.")
     else:
-        state = values | (st.session_state.get("copy-link", {}).get("browser") or {})
+        state = values | _browser_values()
         catalog.put(SavedView(id=hash_of(name, page, state), name=name, page=page, state=state))
 
 

@@ -11,7 +11,7 @@ from uwdash.ui.widgets import end_page
 from uwdash.workspace import Workspace
 from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.records import Basis, Run, Selection
-from uwdash.workspace.scopes import basis_choices, current_bases, has_newer_truth, run_since
+from uwdash.workspace.scopes import current_bases, has_newer_truth, run_since
 
 
 def linked_selection(workspace: Workspace) -> Selection | None:
@@ -61,15 +61,13 @@ def say_what_is_newer(
         now = leaderboard(workspace, board.bases, None, board.scoring).selection
         if added := len(now.run_ids) - len(board.selection.run_ids):
             news.append(f"Newer runs: {added:,}.")
-        usual = all(board.basis(v).id == basis_choices(workspace, v)[0].id for v in board.videos)
         if news:
             news.insert(0, "This link keeps the runs and the truth that it was made with.")
-        elif usual and not gone:
-            # Nothing has changed, so the tab can follow the workspace from here on.
-            view.forget(*latest)
     if news:
         _offer(" ".join(news), "Show the latest", latest)
-    elif others := run_since(workspace, _opened_at(), board.videos, need_truth):
+    elif others := run_since(
+        workspace, pin.created if pin else _opened_at(), board.videos, need_truth
+    ):
         names = plain(", ".join(video.name for video in others[:5]))
         fresh = dict.fromkeys(view.SCOPE_KEYS) | {"videos": [video.id for video in others]}
         _offer(f"There are new runs on {names}.", "Show them", fresh)

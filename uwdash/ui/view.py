@@ -229,6 +229,11 @@ def shown() -> dict[str, str]:
     return dict(_state().shown)
 
 
+def chosen() -> list[str]:
+    """The keys of this page that the user or a link has set. The others hold defaults."""
+    return [key for key in _state().shown if _stored(key) is not None]
+
+
 def unused() -> dict[str, str]:
     """What a link asked of this page, and no widget has taken."""
     state = _state()
