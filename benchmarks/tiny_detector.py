@@ -10,7 +10,7 @@ from uwdash.progress import Progress, silent
 from uwdash.video import probe
 
 RECIPE = DetectorTraining(
-    epochs=8, batch=4, learning_rate=0.0007, image_size=160, max_frames=140, species=False
+    epochs=13, batch=4, learning_rate=0.0007, image_size=160, max_frames=140, species=False
 )
 
 

@@ -10,48 +10,48 @@ from uwdash.footage import Footage
 from uwdash.frames import FrameRanges
 from uwdash.resources import DEMO_DATA
 from uwdash.video import probe
-from uwdash.video.encode import VideoWriter
 
 FISH_PASS = DEMO_DATA / "fish-pass"
 
 
-def staged(path, exposure=lambda n: 1, fish=True, frames=60):
-    """A dark fish, 60 by 20, that swims right from x = 20 over a mottled wall."""
-    blotches = np.random.default_rng(0).uniform(120, 200, (18, 32, 3))
-    wall = cv2.resize(blotches, (320, 180), interpolation=cv2.INTER_CUBIC)
-    with VideoWriter(path, (320, 180), 10) as writer:
-        for n in range(frames):
-            image = wall.copy()
-            if fish:
-                cv2.ellipse(image, (50 + 4 * n, 90), (30, 10), 0, 0, 360, (40, 50, 40), -1)
-            writer.write((image * exposure(n)).clip(0, 255).astype(np.uint8))
-    return probe(path)
+def staged(folder, exposure=lambda n: 1, fish=True, frames=60):
+    """A dark fish, 60 by 20, that swims right from x = 20 over a mottled wall.
+
+    It is stored without loss, since an encoder's artefacts differ between machines.
+    """
+    random = np.random.default_rng(0)
+    wall = cv2.resize(random.uniform(120, 200, (18, 32, 3)), (320, 180))
+    for n in range(frames):
+        image = wall + random.normal(0, 2, wall.shape)
+        if fish:
+            cv2.ellipse(image, (50 + 4 * n, 90), (30, 10), 0, 0, 360, (40, 50, 40), -1)
+        cv2.imwrite(str(folder / f"{n:03}.png"), (image * exposure(n)).clip(0, 255).astype("uint8"))
+    return probe(folder)
 
 
 @pytest.mark.parametrize("exposure", [lambda n: 1, lambda n: 1 + 0.45 * np.sin(n / 3)])
 def test_a_fish_is_boxed_from_the_first_frame_whatever_the_exposure_does(tmp_path, exposure):
-    found = detect(staged(tmp_path / "a.mp4", exposure), DetectorConfig(min_size=20))
+    found = detect(staged(tmp_path, exposure), DetectorConfig(min_size=20))
     assert found.frame.tolist() == list(range(1, 61))
     expected = np.array([20, 80, 81, 101]) + 4 * np.arange(60)[:, None] * [1, 0, 1, 0]
-    error = np.abs(found.xyxy - expected).max(axis=1)
-    assert np.median(error) <= 1 and error.max() < 10
+    assert np.abs(found.xyxy - expected).max() <= 3
     assert found.confidence.min() > 0.8
 
 
 def test_the_minimum_size_is_the_longer_side(tmp_path):
-    footage = staged(tmp_path / "a.mp4")
+    footage = staged(tmp_path)
     assert len(detect(footage, DetectorConfig(min_size=50))) == 60
     assert len(detect(footage, DetectorConfig(min_size=70))) == 0
 
 
 @pytest.mark.parametrize(("exposure", "frames"), [(1, 20), (0, 20), (3, 20), (1, 1)])
 def test_empty_black_or_burnt_out_water_gives_nothing(tmp_path, exposure, frames):
-    footage = staged(tmp_path / "a.mp4", lambda n: exposure, fish=False, frames=frames)
+    footage = staged(tmp_path, lambda n: exposure, fish=False, frames=frames)
     assert len(detect(footage, DetectorConfig())) == 0
 
 
 def test_a_frame_does_not_depend_on_which_others_are_asked_for(tmp_path):
-    footage, shown = staged(tmp_path / "a.mp4", lambda n: 1 + n / 200), []
+    footage, shown = staged(tmp_path, lambda n: 1 + n / 200), []
     every = detect(footage, DetectorConfig())
     some = detect(footage, DetectorConfig(), [21, 31], on_frame=lambda n, *_: shown.append(n))
     expected = every[np.isin(every.frame, [21, 31])]

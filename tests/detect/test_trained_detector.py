@@ -26,7 +26,8 @@ def tiny(tmp_path_factory):
     calls = []
     with redirect_stdout(io.StringIO()) as printed:
         report, (seen, unseen) = train_tiny_detector(
-            tmp_path_factory.mktemp("tiny"), lambda done: calls.append((time.thread_time(), done))
+            tmp_path_factory.mktemp("tiny") / "O'Brien [1]",
+            lambda done: calls.append((time.thread_time(), done)),
         )
     return SimpleNamespace(
         report=report,

@@ -56,6 +56,7 @@ def import_ultralytics() -> ModuleType:
     # Analytics and experiment loggers attach themselves here; training would fetch a font.
     _set("utils.callbacks", add_integration_callbacks=lambda instance: None)
     _set("data.utils", check_font=lambda font: None)
+    _keep_paths_whole()
     logger = logging.getLogger("ultralytics")
     logger.handlers[:] = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.ERROR)
@@ -80,6 +81,16 @@ def load_yolo(file: Path) -> Any:
             f"{file.name} is not an ultralytics model that is safe to load: it is damaged, comes "
             "from another program, or holds code. Other detectors enter as detection files."
         ) from error
+
+
+def _keep_paths_whole() -> None:
+    """ultralytics drops apostrophes from a model's path, and so finds nothing of O'Brien's."""
+    fetch = import_module("ultralytics.utils.downloads").attempt_download_asset
+
+    def find(file: str | Path, *others: Any, **options: Any) -> str:
+        return str(file) if Path(file).is_file() else fetch(file, *others, **options)
+
+    _set("utils.downloads", attempt_download_asset=find)
 
 
 def _set(module_name: str, **values: Any) -> ModuleType:
