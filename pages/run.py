@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from uwdash.detect.detector import DetectorConfig
 from uwdash.errors import InputError
 from uwdash.jobs.grids import Grid
 from uwdash.jobs.requests import RunRequest
 from uwdash.scoring.config import ScoreConfig
 from uwdash.ui import run_form, view
 from uwdash.ui.changes import begin_changes, change_button, show_error
-from uwdash.ui.run_jobs import describe_plan, jobs_of, show_jobs, show_runs_of, start_runs
+from uwdash.ui.run_jobs import describe_plan, jobs_of, planned, show_jobs, show_runs_of, start_runs
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
@@ -20,20 +19,14 @@ workspace = site().workspace
 
 
 def usual_videos() -> list[Video]:
-    """The video that was just added, or else those that were run last."""
+    """Those that were just added, or else those that were run last."""
+
+    def kind(video: Video) -> tuple[object, ...]:
+        return bool(workspace.runs(video)), len(workspace.detection_sets(video)), video.simulated
+
     newest = workspace.videos[-1]
-    return default_videos(workspace) if workspace.runs(newest) else [newest]
-
-
-def choose_origin(videos: list[Video]) -> tuple[str | None, DetectorConfig | None]:
-    has_files = all(map(workspace.detection_sets, videos)) or not all(v.path for v in videos)
-    origins = {"files": "Imported files", "detector": "A detector"}
-    if (
-        view.buttons("Detections from", "from", origins, "files" if has_files else "detector")
-        == "files"
-    ):
-        return run_form.choose_detections(videos), None
-    return None, run_form.choose_detector()
+    alike = [video for video in workspace.videos if kind(video) == kind(newest)]
+    return default_videos(workspace) if workspace.runs(newest) else alike
 
 
 def choose_request() -> RunRequest | None:
@@ -44,9 +37,9 @@ def choose_request() -> RunRequest | None:
         strides = run_form.choose_strides(preset.strides)
         sees_images = any(tracker.video != "unused" for tracker in trackers)
         scales = run_form.choose_scales(preset.scales) if sees_images else [1.0]
-    detections, detector = choose_origin(videos)
+    detections, detector = run_form.choose_origin(videos)
     step_seconds = [stride / video.fps for stride in strides for video in videos]
-    parameters = {}
+    parameters: dict[str, object] = {}
     with st.container(gap="xsmall"):
         for tracker in trackers:
             parameters |= run_form.tracker_settings(tracker, preset, step_seconds)
@@ -72,14 +65,20 @@ def choose_request() -> RunRequest | None:
 def offer_run() -> None:
     try:
         request = choose_request()
-        plan = describe_plan(request) if request else "Choose videos, trackers, strides and scales."
+        plan = (
+            describe_plan(planned(request))
+            if request
+            else "Choose videos, trackers, strides and scales."
+        )
     except InputError as error:
         show_error(error)
         request, plan = None, ""
 
-    def start() -> None:
+    def start() -> str:
         assert request
-        start_runs(request)
+        view.put(on=request.videos)
+        job = start_runs(request)
+        return f"{'Started' if job.active else 'All in the cache'}: {job.title}."
 
     with st.container(horizontal=True, vertical_alignment="center"):
         change_button("Run", start, not request, type="primary", icon=":material/play_arrow:")

@@ -134,9 +134,14 @@ def list_earlier() -> None:
 
 
 def show_live_frame(job: Job) -> None:
-    # The last one stays on screen while the tracker and the overlay follow the detector.
     if picture := live_frame(workspace, job):
         st.image(picture, "What the detector finds", width=720, alt="The latest frame, with boxes")
+
+
+def settings_of(job: Job | None, run: Run | None) -> dict[str, object]:
+    if run:
+        return {"video": run.video_id, "min_size": round((run.detector or {}).get("min_size", 0))}
+    return {"video": job.request["videos"][0]} if job else {}
 
 
 def show_result(job: Job | None) -> None:
@@ -147,8 +152,8 @@ def show_result(job: Job | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading = st.container(width="stretch")
         leave = dict.fromkeys(("job", "run", "basis"))
-        if video_id := run.video_id if run else job and job.request["videos"][0]:
-            st.button("Change the settings", on_click=lambda: view.put(**leave, video=video_id))
+        if same := settings_of(job, run):
+            st.button("Change the settings", on_click=lambda: view.put(**leave, **same))
         st.button("Track another video", on_click=lambda: view.put(**leave, video=None))
     if job and job.status != "done":
         show_job(job, also=show_live_frame)

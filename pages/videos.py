@@ -49,7 +49,7 @@ def offer_run(added: list[Video]) -> None:
     if waiting := [video for video in added if not workspace.runs(video)]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(plain(f"Added {counted(len(waiting), 'video')}."))
-            if st.button("Run trackers", type="primary", icon=":material/rocket_launch:"):
+            if st.button("Next: run trackers", type="primary", icon=":material/rocket_launch:"):
                 view.go("run", on=[video.id for video in waiting])
 
 

@@ -6,12 +6,12 @@ from tests.browser.driving import settle
 def press(page, name):
     """Once the page has taken in what came before."""
     settle(page)
-    page.get_by_role("button", name=name).last.click()
+    page.get_by_role("button", name=name, exact=True).last.click()
 
 
 def open_section(page, name):
     settle(page)
-    page.get_by_role("radio", name=name).click()
+    page.get_by_role("radio", name=name).last.click()
 
 
 def fill(page, label, value):
@@ -28,7 +28,7 @@ def pick(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option").filter(has_text=option).first.click()
-    page.keyboard.press("Escape")
+    box.blur()
 
 
 def send(page, *files):

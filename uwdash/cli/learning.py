@@ -29,27 +29,30 @@ def tune(
 ) -> None:
     """Search a tracker's parameters, and score the best on footage that the search never saw."""
     from uwdash.jobs.grids import check_preset_name, save_preset
+    from uwdash.jobs.learning import tuned_config
     from uwdash.jobs.requests import TuneRequest
-    from uwdash.trackers.core.config import TrackConfig
     from uwdash.tuning import TuneResult
     from uwdash.workspace import Workspace
+    from uwdash.workspace.labels import setting_text
 
     workspace = Workspace(folder)
     if save:
         check_preset_name(workspace, save)
-    run = {"tracker": tracker, "stride": stride, "scale": scale}
-    search = run | {"objective": objective, "trials": trials, "seconds": seconds, "seed": seed}
-    search |= {"iou": iou, "protocol": protocol, "fixed": options.parse_settings(settings)}
+    search = {"tracker": tracker, "stride": stride, "scale": scale}
+    search |= {"objective": objective, "trials": trials, "seconds": seconds, "seed": seed}
+    search |= {"iou": iou, "protocol": protocol, "parameters": options.parse_settings(settings)}
     request = TuneRequest.checked(videos=names, detections=detections, search=search)
     job = require_success(run_job(workspace, request, scheduler))
     result = TuneResult.model_validate(job.result)
     if as_json:
         options.print_json(job.result)
     else:
-        print(result.verdict, end="\n\n")
-        print_table(("Parameter", "Best"), result.parameters.items())
+        print(result.verdict, result.split_note, sep="\n", end="\n\n")
+        best, shares = result.best_parameters.items(), result.importances
+        rows = ((name, setting_text(value), shares.get(name)) for name, value in best)
+        print_table(("Parameter", "Best", "Importance"), rows)
     if save:
-        save_preset(workspace, save, TrackConfig.checked(**run, parameters=result.parameters))
+        save_preset(workspace, save, tuned_config(result))
         note(f"Kept as a preset. Use it with: uwdash run NAME --preset {save!r}")
 
 

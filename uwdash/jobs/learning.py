@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ from uwdash.jobs.plan import choose_detections
 from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import TrainRequest, TuneRequest
 from uwdash.jobs.tasks import Task, Work
+from uwdash.trackers.core.config import TrackConfig
+from uwdash.trackers.core.registry import get_tracker
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Artifacts
 from uwdash.workspace.records import Basis, Video
@@ -20,7 +23,7 @@ from uwdash.workspace.video_files import checked_footage
 
 if TYPE_CHECKING:
     from uwdash.detect.training import LabelledVideo
-    from uwdash.tuning import TuneConfig
+    from uwdash.tuning import TuneConfig, TuneResult
 
 
 @dataclass(frozen=True)
@@ -57,22 +60,41 @@ class AnnotatedVideo:
 
 
 def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
-    from uwdash.trackers.core.registry import get_tracker
     from uwdash.tuning import TuneConfig
 
     config = TuneConfig.checked(**request.search)
     tracker = get_tracker(config.tracker)
+    # The command line gives every value as text.
+    typed = tracker.parameters.checked(**config.parameters)
+    fixed = typed.model_dump(mode="json", include=set(config.parameters))
+    config = config.model_copy(update={"parameters": fixed})
     inputs = []
     for video in map(workspace.video, request.videos):
         decoded = tracker.video == "required" or (tracker.video == "optional" and bool(video.path))
+        if tracker.video == "required" and not video.path:
+            raise InputError(f"{tracker.title} needs the video, and {video.name} has none.")
         detections = choose_detections(workspace, video, request.detections)
         inputs.append((AnnotatedVideo.of(workspace, video.id, decoded), detections.boxes))
-    return _one_task(f"Tuning {tracker.title}", partial(_tune, inputs, config))
+    names = ", ".join(given.video.name for given, _ in inputs)
+    title = f"Tuning {tracker.title} on {names if len(inputs) <= 3 else f'{len(inputs)} videos'}"
+    return _one_task(title, partial(_tune, inputs, config))
+
+
+def tuned_config(result: "TuneResult") -> TrackConfig:
+    """What a preset keeps of a search."""
+    run = result.config.model_dump(include={"tracker", "stride", "scale"})
+    return TrackConfig.checked(**run, parameters=result.best_parameters)
+
+
+def can_train() -> bool:
+    return all(map(find_spec, ("torch", "ultralytics", "timm")))
 
 
 def train_work(workspace: Workspace, request: TrainRequest) -> Work:
     from uwdash.detect import training
 
+    if not can_train():
+        raise InputError("Training needs PyTorch. Install uwdash with its `detect` extra.")
     kind = training.DetectorTraining if request.model == "detector" else training.AppearanceTraining
     settings = kind.checked(**request.settings)
     out = model_folder() / f"{request.name}{SUFFIXES[request.model][0]}"
@@ -115,4 +137,4 @@ def _train(
     train = training.train_detector if model == "detector" else training.train_appearance
     out.parent.mkdir(parents=True, exist_ok=True)
     report = train([video.labelled() for video in videos], out, settings, pulse)
-    return report.model_dump(mode="json") | {"file": out.name}
+    return report.as_dict() | {"model": out.name}

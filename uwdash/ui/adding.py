@@ -55,6 +55,7 @@ def add_footage() -> None:
         st.error(plain(f"{pending.drafts[key].source.name} was not added. {failure}"))
     st.subheader("Import check", anchor=False)
     _check(pending, _choose_draft(pending))
+    _say_what_is_unused(list(pending.drafts.values()))
     label = f"Add {counted(len(pending.drafts), 'video')}"
     change_button(label, partial(_add, pending, uploads), type="primary", icon=":material/add:")
 
@@ -206,7 +207,17 @@ def _check_files(pending: _Pending, key: str) -> None:
                 frames = ask_frames(key, truth, usual, draft.frames)
                 made_from = ask_origin(key, draft.made_from)
                 pending.change(key, frames=frames * (frames != str(usual)), made_from=made_from)
+            else:
+                label, said = "These detections are simulated", draft.simulated_detections
+                pending.change(key, simulated_detections=st.checkbox(label, said, f"made-up-{key}"))
     _say_if_known(draft, footage)
+
+
+def _say_what_is_unused(drafts: Sequence[Draft]) -> None:
+    used = {r.path for draft in drafts for r in (draft.truth, draft.detections) if r}
+    if unused := sorted({file for draft in drafts for file in draft.files} - used):
+        names = ", ".join(file.name for file in unused[:10]) + ", and more" * (len(unused) > 10)
+        st.warning(f"Not used: {plain(names)}. To use a file, choose it as truth or detections.")
 
 
 def _say_if_known(draft: Draft, footage: Footage) -> None:

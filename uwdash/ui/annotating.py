@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -25,7 +26,7 @@ _ROLES: dict[Role, str] = {
     "detections": "Detections",
     "tracks": "Another program's tracks",
 }
-_RATE = {
+_RATE: dict[str, Any] = {
     "label": "The detector's rate, in frames a second",
     "min_value": 0.001,
     "step": 1.0,

@@ -12,10 +12,7 @@ function packed(files, { suffix, wanted }) {
 export default function ({ data, parentElement }) {
   const input = parentElement.querySelector("input");
   input.onchange = () => {
-    const boxes = [...globalThis.uwdashUploads.values()];
-    const box = boxes.findLast(
-      ({ component }) => component.data.label === data.box && component.parentElement.isConnected,
-    );
+    const box = globalThis.uwdashUploads.get(data.box);
     if (input.files.length) box.add([packed([...input.files], data)]);
     input.value = "";
   };

@@ -9,17 +9,17 @@ from uwdash.formats.sequence import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from uwdash.ui.site import can_change
 from uwdash.ui.upload import upload
 from uwdash.ui.widgets import component
-from uwdash.workspace.arrivals import ANNOTATION_SUFFIXES
+from uwdash.workspace.arrivals import ANNOTATION_SUFFIXES, NOTE_SUFFIXES
 from uwdash.workspace.unpacking import FOLDER_SUFFIX
-
-_ANNOTATIONS = {*ANNOTATION_SUFFIXES, ".yaml", ".yml", ".names"}
 
 
 def upload_files_or_folder(label: str, key: str, with_footage: bool) -> list[Path]:
     """Of a folder, only annotations are sent, and footage if that is wanted."""
     files = upload(label, key, multiple=True)
-    wanted = _ANNOTATIONS | ({*VIDEO_SUFFIXES, *IMAGE_SUFFIXES, ".ini"} if with_footage else set())
+    wanted = {*ANNOTATION_SUFFIXES, *NOTE_SUFFIXES}
+    if with_footage:
+        wanted |= VIDEO_SUFFIXES | IMAGE_SUFFIXES
     if can_change():
-        data = {"box": label, "suffix": FOLDER_SUFFIX, "wanted": sorted(wanted)}
+        data = {"box": key, "suffix": FOLDER_SUFFIX, "wanted": sorted(wanted)}
         component(Path(__file__))(key=f"{key}-folder", data=data)
     return files

@@ -1,6 +1,7 @@
 """A form for any config model. It returns only what the user set, and keeps that in the link."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -35,8 +36,9 @@ def model_form(
     # From the model itself, since one default can follow another value.
     values = model.checked(**changed).model_dump(mode="json")
 
-    def take_change(name: str) -> None:
-        wanted = changed | {name: st.session_state[f"form-{key}-{name}"]}
+    def take_change(name: str, widget: str) -> None:
+        # Read again, since several fields can change between two runs of the page.
+        wanted = _stored(model, key, start, fields) | {name: st.session_state[widget]}
         try:
             model.checked(**wanted)
             view.put(**{key: json.dumps(wanted)})
@@ -45,12 +47,11 @@ def model_form(
 
     grid = st.grid(3, min_column_width=170, vertical_alignment="bottom")
     for name, field in sorted(fields.items(), key=lambda item: item[1]["type"] == "boolean"):
-        label = plain(name)
+        label = name
         if field.get("steps") and step_seconds and values[name] is not None:
-            label += f" :gray[({_in_seconds(values[name], step_seconds)})]"
-        widget_key = f"form-{key}-{name}"
-        st.session_state[widget_key] = values[name]
-        shared = {"key": widget_key, "on_change": take_change, "args": [name]}
+            label += f" ({_in_seconds(values[name], step_seconds)})"
+        widget = widget_key(f"form-{key}-{name}", values[name])
+        shared = {"key": widget, "on_change": take_change, "args": [name, widget]}
         with grid:
             _control(label, field, values[name], (choices or {}).get(name), shared)
     if changed != start:
@@ -63,6 +64,17 @@ def model_form(
             kwargs=restore,
         )
     return changed
+
+
+def widget_key(name: str, value: object) -> str:
+    """The same key while the widget holds this value, and a new one to make it take another.
+
+    Setting the value on every run would undo what the user is typing at that moment.
+    """
+    versions = st.session_state.setdefault("widget-versions", Counter())
+    if st.session_state.get(f"{name}-{versions[name]}", value) != value:
+        versions[name] += 1
+    return f"{name}-{versions[name]}"
 
 
 @cache
@@ -94,18 +106,23 @@ def _control(
     label: str, field: Values, value: Any, choices: Sequence[str] | None, shared: Values
 ) -> None:
     shared["help"] = field.get("description")
-    unset: Values = {"placeholder": "Unset"} if field["optional"] else {}
     if field["type"] == "boolean":
-        st.toggle(label, **shared)
-    elif "enum" in field or choices is not None:
-        options = dict.fromkeys(filter(None, [*field.get("enum", choices), value]))
-        unset |= {"index": None} if unset else {}
-        st.selectbox(label, options, accept_new_options="enum" not in field, **unset, **shared)
+        st.toggle(label, value, **shared)
+        return
+    first = value
+    if field["optional"]:
+        # Only a control that starts empty can be emptied.
+        first, shared["placeholder"] = None, "Unset"
+        if value is not None:
+            st.session_state[shared["key"]] = value
+    if "enum" in field or choices is not None:
+        options = list(dict.fromkeys(filter(None, [*field.get("enum", choices), value])))
+        index = options.index(first) if first else None
+        st.selectbox(label, options, index, accept_new_options="enum" not in field, **shared)
     elif field["type"] == "string":
-        st.text_input(label, **unset, **shared)
+        st.text_input(label, first, **shared)
     else:
-        unset |= {"value": None} if unset else {}
-        st.number_input(label, **_number_range(field), **unset, **shared)
+        st.number_input(label, value=first, **_number_range(field), **shared)
 
 
 def _number_range(field: Values) -> Values:

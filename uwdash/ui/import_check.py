@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from uwdash.footage import Footage
 from uwdash.formats import Imported, SeveralParts, formats
 from uwdash.frames import FrameRanges
 from uwdash.trackers.core.registry import all_trackers
+from uwdash.ui import text
 from uwdash.ui.changes import error_text, show_error
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import table
@@ -27,6 +29,7 @@ Keep = Callable[[Reading], None]
 FRAMES_HELP = (
     "Only these are scored, empty ones included. Write 1-600, 901-1200, or 1-600/5 for every fifth."
 )
+_SPECIES_NAMED = 12
 _NUMBERED_CLASSES = ("mot", "mot-zip", "yolo")
 
 
@@ -35,8 +38,8 @@ def read_or_ask(
 ) -> Imported | None:
     """The file's boxes, or else what is wrong and the controls that can put it right."""
 
-    def change(**values: object) -> None:
-        keep(replace(reading, **values))  # type: ignore[arg-type]
+    def change(**values: Any) -> None:
+        keep(replace(reading, **values))
 
     parts = st.session_state.setdefault("parts-of-files", {})
     found, problem = None, None
@@ -82,12 +85,17 @@ def show_check(
     )
     for note in read.notes:
         st.caption(plain(error_text(note)))
+    species = _species_found(boxes)
+    if len(species):
+        commonest = species.head(_SPECIES_NAMED).itertuples(index=False)
+        listed = ", ".join(f"{text.species(name)} ({count:,})" for name, count in commonest)
+        st.markdown(f"Species: {listed}{', and more' * (len(species) > _SPECIES_NAMED)}.")
     _offer_corrections(key, reading, boxes, footage, reference, keep)
     _show_frames(boxes, footage)
-    species = _species_found(boxes)
     with st.container(horizontal=True):
-        with st.popover(f"Species found: {len(species)}", key=f"species-{key}"):
-            table(species, f"species-in-{reading.role}")
+        if len(species) > _SPECIES_NAMED:
+            with st.popover(f"All {len(species):,} species", key=f"species-{key}"):
+                table(species, f"species-in-{reading.role}")
         with st.popover("Correct by hand", key=f"by-hand-{key}"):
             _correct_by_hand(key, reading, keep)
 
@@ -97,12 +105,12 @@ def ask_frames(key: str, truth: Boxes, usual: FrameRanges, given: str = "") -> s
     key = f"frames-{key}-{usual}"
     st.session_state.setdefault(key, given or str(usual))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        text = st.text_input("Annotated frames", key=key, help=FRAMES_HELP)
+        frames = st.text_input("Annotated frames", key=key, help=FRAMES_HELP)
         boxed = usual & FrameRanges.span(int(truth.frame[0]), truth.last_frame) if truth else usual
-        if boxed and text == str(usual) and len(boxed) < len(usual):
+        if boxed and frames == str(usual) and len(boxed) < len(usual):
             label = f"Only {boxed.first:,} to {boxed.last:,}, where the boxes are"
             st.button(label, on_click=st.session_state.update, args=[{key: str(boxed)}])
-    return text
+    return frames
 
 
 def ask_origin(key: str, given: str | None = None) -> str | None:
@@ -168,7 +176,12 @@ def _offer_corrections(
 
 def _correct_by_hand(key: str, reading: Reading, keep: Keep) -> None:
     with st.form(f"correction-{key}", clear_on_submit=True, border=False):
-        factor = {"min_value": 0.001, "max_value": 10_000.0, "value": 1.0, "format": "%g"}
+        factor: dict[str, Any] = {
+            "min_value": 0.001,
+            "max_value": 10_000.0,
+            "value": 1.0,
+            "format": "%g",
+        }
         values = {
             "frame_offset": st.number_input(
                 "Frames to move the boxes later by", -(10**7), 10**7, 0

@@ -12,7 +12,7 @@ from uwdash.jobs.grids import Grid, presets
 from uwdash.trackers.core.registry import all_trackers
 from uwdash.trackers.core.tracker import PostProcessing, Tracker
 from uwdash.ui import view
-from uwdash.ui.forms import model_form
+from uwdash.ui.forms import model_form, widget_key
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.workspace.labels import video_label
@@ -22,7 +22,7 @@ Number = TypeVar("Number", int, float)
 
 STRIDE_HELP = "The tracker gets detections on every Nth frame. Type any other whole number."
 _SCALE_HELP = "The size at which a tracker sees the image. Type any other number up to 1."
-_USUAL = Grid(("remora", "bytetrack", "ocsort"), summary="")
+_USUAL = Grid(("remora", "bytetrack", "ocsort"))
 
 
 def choose_videos(videos: Sequence[Video], default: Sequence[Video]) -> list[Video]:
@@ -39,11 +39,17 @@ def choose_videos(videos: Sequence[Video], default: Sequence[Video]) -> list[Vid
 def choose_preset() -> Grid:
     """What the other controls start from."""
     known = presets(site().workspace)
-    keys = ["with", "stride", "scale", "scored_by", "post", *(f"set.{n}" for n in all_trackers())]
-    name = view.choose("Preset", "preset", {"": "None"} | {n: n for n in known}, resets=keys)
+    name = view.choose(
+        "Preset", "preset", {"": "None"} | {n: n for n in known}, resets=preset_keys()
+    )
     if name:
         st.caption(known[name].summary)
     return known.get(name, _USUAL)
+
+
+def preset_keys() -> list[str]:
+    """The values of the view that a preset decides."""
+    return ["with", "stride", "scale", "scored_by", "post", *(f"set.{n}" for n in all_trackers())]
 
 
 def tracker_labels() -> dict[str, str]:
@@ -64,14 +70,14 @@ def choose_scales(default: Sequence[float]) -> list[float]:
 
 
 def tracker_settings(
-    tracker: Tracker, preset: Grid, step_seconds: Sequence[float]
+    tracker: Tracker, preset: Grid, step_seconds: Sequence[float], note: str = ""
 ) -> dict[str, Any]:
     """The tracker's own parameters that were set, as `Grid` names them."""
     own = [
         name for name in tracker.parameters.model_fields if name not in PostProcessing.model_fields
     ]
     with st.expander(f"Parameters of {plain(tracker.title)}", key=f"parameters-{tracker.name}"):
-        st.caption(tracker.summary)
+        st.caption(f"{tracker.summary} {note}")
         models = {"appearance": [COLOUR_TEXTURE, *local_models("appearance")]}
         key, given = f"set.{tracker.name}", _given(preset, tracker.name)
         changed = model_form(tracker.parameters, key, own, given, models, step_seconds)
@@ -81,6 +87,16 @@ def tracker_settings(
 def post_processing(preset: Grid) -> dict[str, Any]:
     with st.expander("Post-processing, the same for all trackers", key="post-processing"):
         return model_form(PostProcessing, "post", given=_given(preset, preset.trackers[0]))
+
+
+def choose_origin(videos: Sequence[Video]) -> tuple[str | None, DetectorConfig | None]:
+    """The name of a set of detections, or a detector."""
+    has_files = all(map(site().workspace.detection_sets, videos))
+    usual = "detector" if not has_files and all(video.path for video in videos) else "files"
+    origins = {"files": "Imported files", "detector": "A detector"}
+    if view.buttons("Detections from", "from", origins, usual) == "files":
+        return choose_detections(videos), None
+    return None, choose_detector()
 
 
 def choose_detections(videos: Sequence[Video]) -> str | None:
@@ -111,11 +127,20 @@ def _numbers(
     default: Sequence[Number],
     help: str,
 ) -> list[Number]:
-    start = [f"{number:g}" for number in default]
-    options = dict.fromkeys(
-        [*(f"{number:g}" for number in usual), *start, *(view.get_many(key) or ())]
+    stored = view.get_many(key)
+    texts: list[str] = view.show(
+        key, [f"{number:g}" for number in default] if stored is None else stored
     )
-    texts = view.choose_many(label, key, list(options), start, accept_new_options=True, help=help)
+    widget = widget_key(f"numbers-{key}", texts)
+    st.multiselect(
+        label,
+        dict.fromkeys([*(f"{number:g}" for number in usual), *texts]),
+        texts,
+        key=widget,
+        help=help,
+        on_change=lambda: view.put(**{key: st.session_state[widget]}),
+        accept_new_options=True,
+    )
     try:
         return sorted({kind(text) for text in texts})
     except ValueError:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from uwdash.detect.models import hub_name
-from uwdash.jobs.plan import plan_runs
+from uwdash.jobs.plan import PlannedRun, plan_runs
 from uwdash.jobs.requests import RunRequest
 from uwdash.ui import view
 from uwdash.ui.jobs import show_job
@@ -40,16 +40,21 @@ def show_jobs(jobs: Sequence[Job], outcome: Callable[[Job], None]) -> None:
         st.button(label, type="tertiary", on_click=st.session_state.update, args=[more])
 
 
-def describe_plan(request: RunRequest) -> str:
-    """How much a request stands for. One that cannot work raises `InputError`."""
+def planned(request: RunRequest) -> list[PlannedRun] | None:
+    """None while a model has yet to be downloaded: merely opening a link must not do that."""
     check_models(request.configs, request.detector)
-    models = {config.typed_parameters.appearance_model() for config in request.configs}
-    if any(hub_name(m or "") for m in (*models, request.detector and request.detector.model)):
-        # Planning would download the model, and merely opening a link must not do that.
-        count = len(request.videos) * len(request.configs)
-        return f"Up to {counted(count, 'run')}. Starting fetches the model from Hugging Face, once."
-    planned = plan_runs(site().workspace, request)
-    return f"{counted(len(planned), 'run')}, {sum(one.cached for one in planned):,} cached"
+    if remote := _remote_models(request):
+        used = (job for job in jobs_of("run") if job.status != "failed")
+        requests = (RunRequest.model_validate(job.request) for job in used)
+        if not any(remote <= _remote_models(earlier) for earlier in requests):
+            return None
+    return plan_runs(site().workspace, request)
+
+
+def describe_plan(runs: list[PlannedRun] | None) -> str:
+    if runs is None:
+        return "Starting fetches the model from Hugging Face, once."
+    return f"{counted(len(runs), 'run')}, {sum(one.cached for one in runs):,} cached"
 
 
 def start_runs(request: RunRequest) -> Job:
@@ -79,6 +84,12 @@ def show_runs_of(job: Job) -> None:
     if done:
         bases = [catalog.get(Basis, id) for id in dict.fromkeys(e["basis_id"] for e in done)]
         _offer_results(job, [runs[entry["run_id"]] for entry in done], bases)
+
+
+def _remote_models(request: RunRequest) -> set[str]:
+    models = [config.parameters.get("appearance") for config in request.configs]
+    models.append(request.detector.model if request.detector else None)
+    return {model for model in models if model and hub_name(model)}
 
 
 def _explain(runs: Sequence[Run]) -> None:

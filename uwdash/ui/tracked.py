@@ -54,8 +54,9 @@ def show_tracked(run: Run, basis: Basis) -> None:
         rows = _each_track(tracks)
         table(rows, "tracks", static=len(rows) <= 20)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Is a reflection, a clock or weed counted as an animal?", width="content")
-        if st.button("Draw a zone around it", type="tertiary", icon=":material/crop_free:"):
+        advice = "If weed, a reflection or a clock is counted, raise the minimum size above it, or"
+        st.caption(advice, width="content")
+        if st.button("draw a zone around it", type="tertiary", icon=":material/crop_free:"):
             view.go("videos", tab="library", video=video.id, section="zones")
 
 

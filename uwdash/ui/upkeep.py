@@ -75,7 +75,8 @@ def find_moved_file(video: Video) -> None:
             return
         if sources := folder_sources():
             path = st.selectbox("Where it is now", list(sources), None, sources.__getitem__)
-            change_button("Point to it", partial(_relink_in_folder, video, path), path is None)
+            if path:
+                change_button("Point to it", partial(_relink_in_folder, video, path))
         for file in upload("Upload the same file again", f"moved-{video.id}"):
             change_button("Use this file", partial(_relink, video, file))
 
@@ -88,9 +89,10 @@ def show_runs(video: Video) -> None:
     several = len({run.detections for run in runs if not run.imported}) > 1
     names = name_runs({run.id: run for run in runs}, several)
     rows = pd.DataFrame(
-        (names[run.id].label, run.box_count, run.created, _remark(video, run)) for run in runs
+        (names[run.id].label, run.box_count, f"{run.created:%d %b %Y, %H:%M}", _remark(video, run))
+        for run in runs
     ).set_axis(["Run", "Boxes", "Made (UTC)", "Remark"], axis=1)
-    table(rows, "runs-of-video", {"Boxes": st.column_config.NumberColumn(format="%,d")})
+    table(rows, "runs-of-video", static=len(runs) <= 40)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = {id: name.label for id, name in names.items()}
         ids = st.multiselect("Runs to delete", list(labels), format_func=labels.__getitem__)

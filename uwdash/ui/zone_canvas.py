@@ -84,7 +84,11 @@ def _list_zones(zones: list[Zone]) -> None:
             st.markdown(f"**Zone {place + 1}** :gray[{plain(reach)}]", width="stretch")
             if can_change():
                 st.button(
-                    "Remove", f"remove-zone-{place}", on_click=zones.pop, args=[place], size="small"
+                    "Remove",
+                    f"remove-zone-{place}",
+                    on_click=zones.remove,
+                    args=[zone],
+                    size="small",
                 )
 
 
@@ -109,5 +113,7 @@ def _offer_to_save(video: Video, zones: list[Zone]) -> None:
 
     changed = tuple(zones) != basis.zones
     change_button("Save the zones", save, not (changed or others), type="primary")
+    if others:
+        st.caption("These zones take the place of those that the other videos have.")
     if changed and workspace.runs(video):
         st.caption("New zones need new runs. Earlier runs stay, with the zones that they saw.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,9 +18,12 @@ from uwdash.workspace.unpacking import FOLDER_SUFFIX, archive_names, gathered, u
 
 _ANNOTATION_KINDS = "txt csv tsv xml json parquet zip xlsx xls ods"
 ANNOTATION_SUFFIXES = frozenset(f".{kind}" for kind in _ANNOTATION_KINDS.split())
+NOTE_SUFFIXES = frozenset({".ini", ".yaml", ".yml", ".names"})
+"""Files that describe a sequence or name its classes."""
 _FOOTAGE_SUFFIXES = VIDEO_SUFFIXES | IMAGE_SUFFIXES
 _INFO = "seqinfo.ini"
 _SAYS_ROLE: dict[Role, str] = {"truth": r"gt|(ground)?truth", "detections": r"dets?|detections?"}
+_TRIED = 4
 _ONE_A_FRAME = 5
 """From this many files of one kind for one video, each is taken to hold a frame."""
 
@@ -30,7 +32,10 @@ def uploaded_drafts(workspace: Workspace, uploads: Sequence[Path]) -> list[Draft
     """From videos, images, annotation files, archives and folders that were sent together."""
     packs = [file for file in uploads if _is_pack(file)]
     loose = [file for file in uploads if file not in packs]
-    sources = [Source(file.stem, file) for file in loose if _is(file, VIDEO_SUFFIXES)]
+    # Whether a file of an unknown kind is a video shows when it is opened.
+    others = [file for file in loose if _is(file, ANNOTATION_SUFFIXES | NOTE_SUFFIXES)]
+    videos = (file for file in loose if not (file in others or _is(file, IMAGE_SUFFIXES)))
+    sources = [Source(file.stem, file) for file in videos]
     if images := [file for file in loose if _is(file, IMAGE_SUFFIXES)]:
         sources.append(Source("images", gathered(images)))
     files: list[Path] = []
@@ -38,7 +43,7 @@ def uploaded_drafts(workspace: Workspace, uploads: Sequence[Path]) -> list[Draft
         inside = list_sources([folder])
         sources += [_named_well(read_source(path)) for path in inside]
         files += _annotations_in(folder, skipped=[path for path in inside if _is_sequence(path)])
-    if others := [file for file in loose if not _is(file, _FOOTAGE_SUFFIXES)]:
+    if others:
         folder = gathered(others)
         files += _annotations_in(folder)
         if len(sources) <= 1 and any(file.name.lower() == _INFO for file in others):
@@ -49,8 +54,7 @@ def uploaded_drafts(workspace: Workspace, uploads: Sequence[Path]) -> list[Draft
         stem = Path(files[0].name).stem
         named = not _role_by_name(files[0]) and files[0].is_file()
         sources = [Source(unused_video_name(workspace, stem if named else "sequence"))]
-    alone = len(sources) == 1
-    return [_draft(s, files, files if alone else _named_after(s, files)) for s in sources]
+    return [_draft(source, files, _likely(source, sources, files)) for source in sources]
 
 
 def allowed_draft(folders: Sequence[Path], path: Path) -> Draft:
@@ -116,14 +120,32 @@ def _annotations_in(root: Path, skipped: Sequence[Path] = ()) -> list[Path]:
         f for f in files if re.search(r"\d\.(xml|txt|json)$", f.name) and f.stem not in videos
     ]
     found = [root] if len(numbered) >= _ONE_A_FRAME else []
-    found += [file for file in files if not (found and file in set(numbered))]
+    found += sorted({*files} - {*numbered}) if found else files
     return found + [file for e in entries if e.is_dir() for file in _annotations_in(e, skipped)]
 
 
+def _likely(source: Source, sources: Sequence[Source], files: Sequence[Path]) -> Sequence[Path]:
+    """The files that can only be meant for this source. In doubt, the user chooses."""
+    if len(sources) == 1:
+        return files
+    if source.video is None:
+        return []
+    home = source.video.parent
+    beside = [file for file in files if home in (file, file.parent)]
+    if (
+        beside
+        and sum(other.video is not None and other.video.parent == home for other in sources) == 1
+    ):
+        return beside
+    has_namesake = sum(other.name == source.name for other in sources) > 1
+    return _named_after(source, beside if has_namesake else files)
+
+
 def _named_after(source: Source, files: Iterable[Path]) -> list[Path]:
-    """`dive-1.xml` and `dive-1_gt.txt` belong to dive-1, and `dive-1-2.xml` does not."""
-    pattern = rf"{re.escape(source.name)}([-_. ][^\W\d_]+)*"
-    return [file for file in files if re.fullmatch(pattern, file.stem, re.IGNORECASE)]
+    """`dive.xml` and `dive_gt.txt` belong to dive, and `dive_north.xml` does not."""
+    words = "|".join([*_SAYS_ROLE.values(), "annotations?"])
+    pattern = re.compile(rf"{re.escape(source.name)}([-_. ]({words}))?", re.IGNORECASE)
+    return [file for file in files if pattern.fullmatch(file.stem)]
 
 
 def _role_by_name(file: Path) -> Role | None:
@@ -132,22 +154,23 @@ def _role_by_name(file: Path) -> Role | None:
     return next(said, None)
 
 
-def _role_of(file: Path, source: Source) -> Role:
+def _role_by_content(file: Path) -> Role | None:
     """Boxes without ids cannot be truth."""
-    if role := _role_by_name(file):
-        return role
-    with suppress(InputError):  # The import check will say what is wrong with it.
-        boxes = read_boxes(file, size=source.size or (1, 1))
-        if len(boxes) and (boxes.id == NO_ID).all():
-            return "detections"
-    return "truth"
+    try:
+        boxes = read_boxes(file, size=(1, 1))
+    except InputError:
+        return None
+    return "detections" if len(boxes) and (boxes.id == NO_ID).all() else "truth"
 
 
 def _draft(source: Source, files: Sequence[Path], likely: Sequence[Path]) -> Draft:
     own: dict[Role, Path | None] = {"truth": source.truth, "detections": source.detections}
     chosen = {role: Reading(path, role, may_be_empty=True) for role, path in own.items() if path}
-    for file in sorted(likely, key=lambda file: (not _role_by_name(file), file.is_file()))[:4]:
-        role = _role_of(file, source)
-        chosen.setdefault(role, Reading(file, role))
+    for file in sorted(likely, key=lambda file: (not _role_by_name(file), file.is_file()))[:_TRIED]:
+        if role := _role_by_name(file) or _role_by_content(file):
+            chosen.setdefault(role, Reading(file, role))
+    if likely and not chosen:  # The import check then says what is wrong with it.
+        chosen["truth"] = Reading(likely[0], "truth")
     offered = (*filter(None, own.values()), *files)
-    return Draft(source, chosen.get("truth"), chosen.get("detections"), offered)
+    readings = chosen.get("truth"), chosen.get("detections")
+    return Draft(source, *readings, offered, simulated_detections=source.simulated)

@@ -62,6 +62,7 @@ class Draft:
     """Unless the user gives one, it takes the source's, with a number if that is taken."""
     frames: str = ""
     made_from: str | None = None
+    simulated_detections: bool = False
 
     def sequence(self) -> Sequence:
         source, footage = self.source, stated_footage(self.source)
@@ -76,7 +77,7 @@ class Draft:
             truth,
             sets,
             source.simulated,
-            simulated_detections=source.simulated,
+            self.simulated_detections,
             own_truth=self.truth is not None and self.truth.path == source.truth,
         )
 

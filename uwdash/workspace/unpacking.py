@@ -1,12 +1,12 @@
 """Uploads that hold many files. They are laid out beside the upload, and go when it goes."""
 
+import filecmp
 import json
 import re
 import secrets
 import shutil
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,14 +42,14 @@ def unpacked(workspace: Workspace, upload: Path) -> Path:
 
 def gathered(uploads: Sequence[Path]) -> Path:
     """Copies of these files side by side, as they lay before each was sent by itself."""
-    [(name, uses)] = Counter(file.name.casefold() for file in uploads).most_common(1)
-    if uses > 1:
-        raise InputError(f"{uses} files are named {name}. Send their folders, or one at a time.")
     folder = uploads[0].parent / f".{hash_of([file.parent.name for file in uploads])}" / "files"
     if not folder.exists():
         with _building(folder) as draft:
             for file in uploads:
-                shutil.copy(file, draft)
+                copy = draft / file.name
+                if copy.exists() and not filecmp.cmp(file, copy, shallow=False):
+                    raise InputError(f"Two files are named {file.name}. Send their whole folder.")
+                shutil.copy(file, copy)
     return folder
 
 

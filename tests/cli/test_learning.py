@@ -1,0 +1,63 @@
+"""`uwdash tune` and `uwdash train`."""
+
+import json
+
+import pytest
+
+from tests.cli.commands import as_json, succeed, uwdash
+from tests.workspace.samples import add_scene, write_scene
+from uwdash.demo import make_scene
+from uwdash.workspace import Workspace
+from uwdash.workspace.records import Run
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = Workspace()
+    for seed, name in enumerate(("north", "south")):
+        add_scene(workspace, write_scene(tmp_path / name, seed), name)
+    return workspace
+
+
+def test_the_held_out_scores_are_those_of_ordinary_runs(workspace):
+    search = ("--tracker", "bytetrack", "--stride", 3, "--set", "track_buffer=7")
+    found = as_json("tune", "north", "south", *search, "--trials", 20, "--save", "ours")
+    assert (len(found["trials"]), found["best_parameters"]["track_buffer"]) == (20, 7)
+    assert not workspace.catalog.all(Run)
+
+    [held], [searched] = (found[side]["footage"] for side in ("held_out", "search"))
+    assert {held["video"], searched["video"]} == {"north", "south"}
+    for kind, options in {"tuned": ("--preset", "ours"), "default": search}.items():
+        [run] = as_json("run", held["video"], *options)
+        assert run["metrics"]["hota"] == pytest.approx(found["held_out"][kind])
+
+
+def test_tune_prints_its_verdict_and_the_parameters(workspace):
+    printed = succeed("tune", "north", "--tracker", "sort", "--trials", 3, "--objective", "idf1")
+    assert printed.startswith("Tuning ") and "max_age" in printed
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--tracker", "sort", "--set", "nope=1"), "no parameter 'nope'"),
+        (("--tracker", "sort", "--save", "visual-grid"), "already named"),
+        (("--tracker", "kcf"), "KCF needs the video, and north has none"),
+    ],
+)
+def test_a_search_that_cannot_work_is_refused_before_it_starts(workspace, options, message):
+    result = uwdash("tune", "north", *options)
+    assert result.returncode and message in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_trained_detector_can_be_run_and_is_marked(tmp_path, monkeypatch):
+    pytest.importorskip("ultralytics")
+    monkeypatch.setenv("UWDASH_MODELS", str(tmp_path / "models"))
+    for seed, name in enumerate(("north", "south")):
+        scene = make_scene("benthic-transect", seed=seed, frames=8, size=(160, 96))
+        add_scene(Workspace(), scene.write(tmp_path / name), name)
+    brief = ("--set", "epochs=1", "--set", "image_size=64")
+    report = json.loads(succeed("train", "detector", "north", "south", "--name", "tiny", *brief))
+    assert (report["model"], report["split"]) == ("tiny.pt", "video")
+    runs = as_json("run", "north", "south", "--tracker", "sort", "--detector", "tiny.pt")
+    assert [run["video"] for run in runs if run["trained_on_video"]] == report["training_videos"]
