@@ -9,6 +9,7 @@ from pydantic import Field
 from uwdash import limits
 from uwdash.boxes import Boxes
 from uwdash.config import Config
+from uwdash.errors import InputError
 from uwdash.footage import Footage
 from uwdash.frames import FrameRanges
 
@@ -25,6 +26,13 @@ class TuningVideo:
     """The annotated frames. Unset: those that the truth states, else all."""
     taxa: Sequence[str] = ()
     """The annotated taxa. Unset: all."""
+
+    def __post_init__(self) -> None:
+        if self.detections.last_frame > self.footage.frame_count:
+            raise InputError(
+                f"The detections of {self.name} reach frame {self.detections.last_frame:,}, but "
+                f"its footage ends at frame {self.footage.frame_count:,}."
+            )
 
     @property
     def scored_frames(self) -> FrameRanges:

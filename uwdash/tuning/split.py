@@ -10,7 +10,7 @@ import numpy as np
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
-from uwdash.species import species_key
+from uwdash.species import UNLABELLED, species_key
 from uwdash.tuning.config import TuningVideo
 
 HELD_OUT = 0.4
@@ -39,9 +39,9 @@ class Part:
     def animals(self) -> Boxes:
         """The true boxes that are scored."""
         truth = self.video.truth
-        taxa = {species_key(name) for name in self.video.taxa}
+        taxa = {species_key(name) for name in (*self.video.taxa, UNLABELLED)}
         named = np.array([species_key(name) in taxa for name in truth.species_names])
-        wanted = named[truth.species] if named.any() else True
+        wanted = named[truth.species] if self.video.taxa else True
         return truth[wanted & ~truth.ignored & self.frames.contains(truth.frame)]
 
 
@@ -80,7 +80,7 @@ def _divided(parts: list[Part]) -> tuple[list[Part], list[Part]]:
 
 
 def _in_time(whole: Part) -> tuple[Part, Part, int, str]:
-    """Cut where the fewest animals are on both sides, skipping the frames that they need to leave."""
+    """Skip the frames that early animals need to leave or, failing that, share the fewest."""
     video, animals = whole.video, whole.animals
     ids, owner = np.unique(animals.id, return_inverse=True)
     first, last = np.full(len(ids), animals.last_frame), np.zeros(len(ids), np.int64)

@@ -7,6 +7,7 @@ import numpy as np
 
 from uwdash.compiled import kernel
 from uwdash.matching import Floats, Ints
+from uwdash.trackers.remora.chance import beyond_chance
 from uwdash.trackers.remora.sightings import Mask, Sightings
 
 STILL = 0.5
@@ -56,15 +57,20 @@ class Chains:
 
     @cached_property
     def still(self) -> Mask:
-        x, y = (self.seen.box[:, axis] + self.seen.sway[:, axis] for axis in (0, 1))
+        x, y = self.seen.centre.T
         spread = self.mean(x * x + y * y) - self.mean(x) ** 2 - self.mean(y) ** 2
-        diagonal = np.hypot(*(self.seen.view[2:] - self.seen.view[:2]))
-        return spread < STILL**2 * np.minimum(self.mean(self.seen.area), (LARGE * diagonal) ** 2)
+        area = np.minimum(self.mean(self.seen.area), (LARGE * self.seen.diagonal) ** 2)
+        return spread < STILL**2 * area
+
+    @cached_property
+    def unlikely(self) -> Mask:
+        """The chains that are too orderly to be chance."""
+        return beyond_chance(self.seen, self.before, self.label, self.length)
 
     @cached_property
     def convincing(self) -> Mask:
         """The chains from which remora learns what an animal is like."""
-        return (self.length >= 3) & (self.mean(self.seen.score) > 0.5)
+        return self.unlikely & (self.length >= 3) & (self.mean(self.seen.score) > 0.5)
 
     @cached_property
     def examples(self) -> Ints:

@@ -64,7 +64,7 @@ def _follow(seen: Sightings, given: TrackerInput) -> Floats:
         if len(rows):
             age = frame - seen.frame[rows[0]]
             so_far = trails[rows, age - 1]
-            centre, size = (seen.box[rows, :2] + so_far) * zoom, seen.box[rows, 2:] * zoom
+            centre, size = (seen.centre[rows] + so_far) * zoom, seen.box[rows, 2:] * zoom
             guess = so_far - trails[rows, max(age - 2, 0)]
             moved = _shift(before, grey, centre, size, guess * zoom)
             trails[rows, age] = so_far + moved / zoom

@@ -43,7 +43,7 @@ def _trust(chains: Chains, trails: Floats, rows: Ints) -> float:
     whole = (before >= 0) & (after >= 0) & (seen.step[after] - seen.step[before] == 2)
     whole &= sound[rows] & sound[before]
     before, rows, after = before[whole], rows[whole], after[whole]
-    centre, unit = seen.box[:, :2] + seen.sway, seen.unit[rows, :2]
+    centre, unit = seen.centre, seen.unit[rows, :2]
     detected = (centre[before] - 2 * centre[rows] + centre[after]) / unit
     followed = (trails[rows, -1] - trails[before, -1]) / unit
     # Squared, since keeping only the trails that met their track flatters them.

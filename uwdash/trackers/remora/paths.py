@@ -67,7 +67,7 @@ def _along_image(
     rows = times.nearest[detected]
     # What the image does not explain is small and slow, and so it is smoothed hard.
     rest = np.zeros_like(seen.box)
-    rest[rows, :2] = seen.box[rows, :2] + seen.sway[rows] - guide[detected]
+    rest[rows, :2] = seen.centre[rows] - guide[detected]
     return guide + _smoothed(chains, rest, times, options)[:, :2]
 
 

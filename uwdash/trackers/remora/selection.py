@@ -33,16 +33,16 @@ def animals_among(
     if options.discount_shadows:
         share *= np.interp(seen.cover(chains.total(weight)[chains.label]), SHADOW, (1, 0))
     evidence = chains.total(np.minimum(weight, share * weight)) * seen.stride
-    least = min(_least_length(chains), len(given.steps))
-    lasting = (evidence > 0) & (chains.length >= least)
+    lasting = (evidence > 0) & chains.unlikely
     near = max(seen.stride, 3)
     arrives = seen.frame[chains.first] > given.steps[0] + near
     leaves = seen.frame[chains.last] < given.steps[-1] - near
     if options.drop_fixtures:
         # What comes and goes without moving is waving weed or a glint, unless it stays long.
-        flickers = arrives & leaves & (evidence < SHORT_TRACK) & (least > 1)
-        doubted = _doubted(chains, given.detections.confidence[seen.source], options.weak_score)
-        lasting &= ~(chains.still & (flickers | doubted))
+        flickers = arrives & leaves & (evidence < SHORT_TRACK) & (len(evidence) > 1)
+        lasting &= ~(chains.still & (flickers | _doubted(chains, options.weak_score)))
+    if not lasting.any():
+        return lasting
     open_ends = np.add(
         arrives & ~seen.at_edge[chains.first], leaves & ~seen.at_edge[chains.last], dtype=np.int64
     )
@@ -50,23 +50,18 @@ def animals_among(
     return lasting & (evidence > bar)
 
 
-def _least_length(chains: Chains) -> int:
-    """The sightings that chance does not line up: the more clutter, the more it takes."""
-    clutter = min(np.count_nonzero(~chains.convincing), len(chains.first) - 1)
-    return int(np.ceil(1 + 0.6 * np.log1p(clutter) / np.sqrt(chains.seen.stride)))
-
-
 def _typical(evidence: Floats) -> float:
     """A middling track's evidence. Scraps count little, and a few tracks prove little."""
-    ranked = np.sort(np.append(np.minimum(evidence, LONG_TRACK), SHORT_TRACK))
+    assumed = min(SHORT_TRACK, evidence.max())
+    ranked = np.sort(np.append(np.minimum(evidence, LONG_TRACK), assumed))
     say = np.cumsum(np.sqrt(ranked))
     middle = ranked[np.searchsorted(say, say[-1] / 2)]
-    return float(middle * (SHORT_TRACK / middle) ** (2 / (len(evidence) + 2)))
+    return float(middle * (assumed / middle) ** (2 / (len(evidence) + 2)))
 
 
-def _doubted(chains: Chains, confidence: Floats, weak_score: float) -> Mask:
+def _doubted(chains: Chains, weak_score: float) -> Mask:
     """Chains that the detector doubts far more than the moving animals."""
-    movers = chains.rows_of(chains.convincing & ~chains.still)
+    movers, confidence = chains.rows_of(chains.convincing & ~chains.still), chains.seen.confidence
     if not len(movers):
         # The best scores of such a clip may be those of clutter, so they are taken as they stand.
         return chains.mean(confidence) < weak_score

@@ -29,8 +29,9 @@ class Sightings:
     """The row of the tracker's input that each came from."""
     frame: Ints
     corners: Floats
+    confidence: Floats
     score: Floats
-    """As a share of what this detector gives its best boxes."""
+    """The confidence as a share of what this detector gives its best boxes."""
     species: Ints
     looks: Looks
     """A unit vector for each. Without video the vectors have no elements."""
@@ -43,6 +44,10 @@ class Sightings:
     def __len__(self) -> int:
         return len(self.frame)
 
+    @property
+    def diagonal(self) -> float:
+        return float(np.hypot(*(self.view[2:] - self.view[:2])))
+
     @cached_property
     def step(self) -> Ints:
         return (self.frame - 1) // self.stride
@@ -51,9 +56,13 @@ class Sightings:
     def box(self) -> Floats:
         """Centre without sway, width and height: the four axes that are filtered."""
         x1, y1, x2, y2 = self.corners.T
-        box = np.column_stack([(x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1])
-        box[:, :2] -= self.sway
-        return box
+        return np.column_stack([*(self.centre - self.sway).T, x2 - x1, y2 - y1])
+
+    @cached_property
+    def centre(self) -> Floats:
+        """Where each lies in its image, sway and all."""
+        x1, y1, x2, y2 = self.corners.T
+        return np.column_stack([(x1 + x2) / 2, (y1 + y2) / 2])
 
     @cached_property
     def area(self) -> Floats:
@@ -108,6 +117,7 @@ def sightings_of(given: TrackerInput) -> Sightings | None:
         source=rows,
         frame=found.frame[rows],
         corners=found.xyxy.take(rows, axis=0),
+        confidence=found.confidence[rows],
         score=score[rows],
         species=found.species[rows].astype(np.int64),
         looks=looks.take(rows, axis=0).astype(np.float32, copy=False),
