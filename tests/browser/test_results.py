@@ -63,7 +63,7 @@ def test_the_counts_on_the_pages_equal_the_events(demo_server, page):
 
 def test_the_report_opens_offline(demo_server, page, new_page, tmp_path):
     report = open_report(open_view(page, demo_server.url), new_page, tmp_path)
-    expect(report.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(5)
+    expect(report.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(6)
     widths = report.locator("figure img").evaluate_all("all => all.map(one => one.naturalWidth)")
     assert widths == [224] * 24
     board, text = board_of(demo_server.workspace), report.locator("body").inner_text()

@@ -144,6 +144,13 @@ def test_runs_on_some_frames_have_their_own_basis(workspace, runner, frames):
     assert (newer.truth_version, newer.frames) == (2, frames)
 
 
+def test_the_same_frames_of_a_short_and_a_long_video_are_pooled(workspace, runner):
+    videos = [add_made(workspace, "long"), add_made(workspace, "short", seed=2, frames=40)]
+    runner.run(request("sort", videos=("long", "short"), frames="1-60"))
+    board = leaderboard(workspace, [basis_choices(workspace, video)[0] for video in videos])
+    assert [(e.label, e.metrics["frames"]) for e in board.entries] == [("SORT", 100)]
+
+
 def test_the_default_is_the_users_own_footage_with_something_to_rank(workspace, runner):
     def default(**details):
         return sorted(video.name for video in default_videos(workspace, **details))

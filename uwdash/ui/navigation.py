@@ -32,12 +32,11 @@ _PAGES = {
 
 def main() -> None:
     st.set_page_config(layout="wide", page_icon="🐟")
-    pages = {
-        name: st.Page(file, title=title, icon=f":material/{icon}:", help=help)
+    pages = [
+        st.Page(PAGES / f"{name}.py", title=title, icon=f":material/{icon}:", help=help)
         for name, (title, icon, help) in _PAGES.items()
-        if (file := PAGES / f"{name}.py").exists()
-    }
-    page = st.navigation(list(pages.values()), position="top")
+    ]
+    page = st.navigation(pages, position="top")
     name = page.url_path or links.HOME
     st.set_page_config(page_title=f"{page.title} · uwdash")
     st.html(_styles())

@@ -91,7 +91,7 @@ def choose_many(
     if texts is None or (unknown and not chosen and not was_asked(key)):
         chosen = [option for option in default if option in labels]
     details |= _bind(key, chosen, labels)
-    st.multiselect(label, list(labels), format_func=labels.get, **details)
+    st.multiselect(label, list(labels), format_func=labels.__getitem__, **details)
     return chosen
 
 

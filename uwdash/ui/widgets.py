@@ -31,7 +31,7 @@ def empty_state(message: str, page: str | None = None, action: str = "") -> None
     """Say in Markdown what is missing and what to do next, with a link to a page such as `run`."""
     with st.container(border=True):
         st.markdown(message)
-        if page and (PAGES / f"{page}.py").exists():
+        if page:
             label = action or f"Go to {page.capitalize()}"
             st.page_link(PAGES / f"{page}.py", label=label, icon=":material/arrow_forward:")
 
@@ -61,8 +61,8 @@ def table(
         else:
             config = {column: metric_column(column) for column in rows if column in GLOSSARY}
             config |= {"species": "Species", **(columns or {})}
-            details = {"hide_index": True, "placeholder": "n/a"} | details
-            selection = st.dataframe(rows, column_config=config, **details)
+            details.setdefault("hide_index", True)
+            selection = st.dataframe(rows, column_config=config, placeholder="n/a", **details)
         footer = st.container(horizontal=True, horizontal_alignment="right", wrap=False)
         if caption:
             footer.caption(caption, width="stretch")
@@ -97,7 +97,8 @@ def chart(figure: "go.Figure", name: str, wide: bool = False, **details: Any) ->
         "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"],
     }
     with st.container(key=f"{'wide-' * wide}chart-{name}", gap=None):
-        selection = st.plotly_chart(figure, config=config, **{"key": f"plot-{name}"} | details)
+        details.setdefault("key", f"plot-{name}")
+        selection = st.plotly_chart(figure, config=config, **details)
         download = component(Path(__file__).with_name("chart_download"))
         download(key=f"download-{name}", data={"name": name})
     return selection

@@ -1,7 +1,7 @@
 """A run's counts on one video, beside the true ones where there is truth."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -104,8 +104,8 @@ def _counter(
     run, basis = workspace.catalog.get(Run, run_id), workspace.catalog.get(Basis, basis_id)
     truth = truth_of(workspace, basis)
     assert truth is not None
-    scorer = partial(score, frames=basis.scored_frames, taxa=basis.taxa, **scoring.model_dump())
-    return scorer(truth, tracks_of(workspace, run, basis)).counts
+    tracks, settings = tracks_of(workspace, run, basis), scoring.model_dump()
+    return score(truth, tracks, frames=basis.scored_frames, taxa=basis.taxa, **settings).counts
 
 
 def _spread(length: int, most: int) -> list[int]:

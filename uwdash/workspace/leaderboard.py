@@ -152,11 +152,26 @@ def _detections_differ(results: Iterable[Result]) -> bool:
     return len(detectors) > 1 or any(len(found) > 1 for found in origins.values())
 
 
-def _grouped(results: Iterable[Result], with_detections: bool) -> dict[str, tuple[Result, ...]]:
+def _config_ids(runs: Sequence[Run]) -> dict[str, str]:
+    """Frames 1-600 are a part of one video and all of another, yet those runs are one entry."""
+    families = defaultdict(list)
+    if any(run.span for run in runs):
+        for run in runs:
+            key = hash_of(run.tracker, run.stride, run.scale, run.parameters, run.versions)
+            families[key].append(run)
+    ids = {run.config_id: run.config_id for run in runs}
+    for family in families.values():
+        if len({(r.video_id, r.span) for r in family}) == len({r.video_id for r in family}):
+            ids |= dict.fromkeys(own := {run.config_id for run in family}, min(own))
+    return ids
+
+
+def _grouped(results: Sequence[Result], with_detections: bool) -> dict[str, tuple[Result, ...]]:
+    config_ids = _config_ids([result.run for result in results])
     groups: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in results:
-        run = result.run
-        id = hash_of(run.config_id, _origin(run)) if with_detections else run.config_id
+        run, id = result.run, config_ids[result.run.config_id]
+        id = hash_of(id, _origin(run)) if with_detections else id
         # The same settings ran twice if a model was trained again. The newest that worked stands.
         if run.done or run.video_id not in groups[id]:
             groups[id][run.video_id] = result

@@ -10,6 +10,7 @@ from uwdash.errors import InputError
 from uwdash.figures import comparison
 from uwdash.figures.animals import COUNT_STACK, COVERAGE_STACK
 from uwdash.figures.report import Crop, Report, Section, Sentence, render
+from uwdash.figures.species import share_bars
 from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Entry, Result
@@ -19,6 +20,7 @@ from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.methods import footage_table, methods_paragraph, run_table
 from uwdash.workspace.records import Basis
 from uwdash.workspace.results import score_table
+from uwdash.workspace.species_errors import shares
 from uwdash.workspace.standings import (
     HEADLINE,
     by_video,
@@ -105,15 +107,9 @@ def _comparisons(board: Leaderboard) -> list[Section]:
 
 
 def _species(entry: Entry) -> Section:
-    rows = species_table(entry.species, _SPECIES_MEASURES)
-    for column, title in (
-        ("truth_boxes", "Share of true boxes"),
-        ("fp", "Share of false positives"),
-    ):
-        rows[title] = rows[column] / rows[column].sum()
-    return Section(
-        "Species", [f"For {entry.label}."], tables=[rows.sort_values("fp", ascending=False)]
-    )
+    rows = species_table(entry.species, _SPECIES_MEASURES).sort_values("fp", ascending=False)
+    bars = share_bars(shares(entry, "fp"), "false positive", "False positives")
+    return Section("Species", [f"For {entry.label}."], bars, [rows])
 
 
 def _gallery(workspace: Workspace, entry: Entry, kind: str) -> Section:
@@ -150,7 +146,8 @@ def _crops(
         (
             n,
             Crop(
-                jpeg(picture), Sentence(f"{n:,} boxes · {place}, frame {row.frame:,}", row.species)
+                jpeg(picture),
+                Sentence(f"· {n:,} boxes · {place}, frame {row.frame:,}", row.species),
             ),
         )
         for n, picture, row in zip(counts, pictures, rows.itertuples(), strict=True)

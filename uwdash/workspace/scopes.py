@@ -54,7 +54,7 @@ def current_bases(workspace: Workspace, video: Video) -> dict[str, Basis]:
     """
     newest = workspace.basis(video)
     recorded = [basis.scored_frames for basis in reversed(workspace.bases(video))]
-    bases = []
+    bases: list[Basis | None] = []
     for span in dict.fromkeys(run.span for run in reversed(_done_runs(workspace, video))):
         # A run on frames 1-100 and 301-400 spans both, and only its own basis knows of the gap.
         own = [frames for frames in recorded if (frames.first, frames.last) == span]
