@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,10 +35,21 @@ def _compile(function: Function, **options: str) -> Function:
     folder = _CACHE / _source_key(Path(inspect.getfile(function)))
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, compiler(function))
+        stored = _QuickCache(function)
     finally:
         numba.config.CACHE_DIR = usual
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled._cache = stored
+    return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing the whole compiler, and SciPy with it."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache
