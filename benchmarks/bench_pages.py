@@ -1,90 +1,150 @@
-"""Pages in a crowded workspace"""
+"""Pages: the first start, and a crowded workspace."""
 
-import shutil
 import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page
 
-from benchmarks.bench_upload import _server
-from benchmarks.crowded import LONG, SWEPT, crowded_workspace
+from benchmarks.browsing import (
+    PICTURES,
+    PLAYER_FRAME,
+    await_page,
+    await_pictures,
+    browser_page,
+    script,
+)
+from benchmarks.crowded import FILMED, LONG, SWEPT, crowded_workspace
+from benchmarks.first_start import first_start
 from benchmarks.harness import Table
+from benchmarks.processes import compile_bytecode, serve, server, verdict
 from uwdash.workspace import Workspace
 from uwdash.workspace.results import truth_of
 
-ROUNDS = 5
+ROUNDS = 3
+PLAYED_SECONDS = 5
 RESULT_PAGES = ("Species", "Coverage", "Counts", "Review", "Compare")
 OTHER_PAGES = ("Run", "Track a video", "Tune", "Train", "Videos")
-TIMER = Path(__file__).with_name("time_to_draw.js").read_text("utf-8")
+SHOWN = {LONG: "27,000 frames", SWEPT: "1,000 runs", FILMED: "1080p video"}
+
+Times = dict[str, list[float]]
 
 
 def run() -> list[Table]:
-    with tempfile.TemporaryDirectory() as folder:
-        return measure(crowded_workspace(Path(folder)))
+    compile_bytecode()
+    with tempfile.TemporaryDirectory() as folder, browser_page() as page:
+        first = first_start(page, Path(folder))
+        return [first, *measure(page, crowded_workspace(Path(folder, "crowded")))]
 
 
-def measure(workspace: Workspace) -> list[Table]:
-    serve = ("uwdash", "serve", "--workspace", str(workspace.folder), "--no-demo", "--port")
-    with _server(*serve) as (_, client), sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(60_000)
-        pages, filters = [], []
-        for name, data in ((LONG, "27,000 frames"), (SWEPT, "1,000 runs")):
-            page.goto(f"{client.base_url}/?videos={workspace.video(name).id}")
+def measure(page: Page, workspace: Workspace) -> list[Table]:
+    pages, filters, playback = [], [], []
+    with server(*serve(workspace.folder)) as (_, client):
+
+        def visit(path: str, name: str) -> None:
+            page.goto(f"{client.base_url}/{path}?videos={workspace.video(name).id}")
+            await_page(page)
+
+        for name in (LONG, SWEPT):
+            visit("", name)
             titles = (*OTHER_PAGES * (name == SWEPT), *RESULT_PAGES)
-            pages += [[title, data, *times] for title, times in _open_each(page, titles).items()]
-            filters += [[change, data, *times] for change, times in _change_each(page).items()]
+            pages += _rows(_open_each(page, titles), name, target=1)
+            filters += _rows(_change_each(page), name, target=0.5)
+        visit("species", FILMED)
+        crops = list(_galleries(page))
+        for name in (FILMED, LONG):
+            visit("review", name)
+            playback.append([SHOWN[name], *_play(page)])
     boxes = len(truth_of(workspace, workspace.basis(workspace.video(LONG))) or ())
-    method = (
-        f"Simulated data: one video with 1,000 runs, and one of 27,000 frames and {boxes:,} true "
-        "boxes. Chromium and the server share the machine. The time runs from the click until "
-        "the script has finished and every chart is painted. Warm is the median of "
-        f"{ROUNDS} rounds after the first."
-    )
-    columns = ["Shown", "First (s)", "Warm (s)"]
+    columns = ["Shown", "First (s)", "Warm (s)", "Target (s)", ""]
     return [
-        Table("Opening a page", f"{method} Target: 1 s warm.", ["Page", *columns], pages),
         Table(
-            "Changing a filter", "The same method. Target: 0.5 s.", ["Change", *columns], filters
+            "Opening a page",
+            "Simulated data: one sequence with 1,000 runs, and one of 27,000 frames and "
+            f"{boxes:,} true boxes. Chromium, without a GPU, shares the machine with the server. "
+            "The time runs from the click until the script has finished and every chart is "
+            f"painted. Warm is the median of {ROUNDS} rounds after the first.",
+            ["Page", *columns],
+            pages,
+        ),
+        Table("Changing a filter", "The same method, on Compare.", ["Change", *columns], filters),
+        Table(
+            "Crops",
+            f"Real video: {FILMED}, 1080p. From the click that asks for a gallery which was never "
+            "shown before, until its last picture is there. Target: 24 crops within 2 s.",
+            ["Gallery", "Crops", "Seconds", ""],
+            crops,
+        ),
+        Table(
+            "Playback",
+            f"{PLAYED_SECONDS} s of a 30 frames/s sequence on the Review page, counting the frames "
+            "that were drawn with their boxes. The long sequence has no video, and is drawn on a "
+            "blank frame. Target: 30 frames/s, to the nearest whole number.",
+            ["Shown", "Frames passed", "Frames drawn", "Frames/s", ""],
+            playback,
         ),
     ]
 
 
-def _open_each(page: Page, titles: tuple[str, ...]) -> dict[str, list[str]]:
+def _open_each(page: Page, titles: tuple[str, ...]) -> Times:
     links = page.get_by_test_id("stTopNavLink")
-    times: dict[str, list[float]] = {title: [] for title in titles}
+    times: Times = {title: [] for title in titles}
     for _ in range(ROUNDS + 1):
         for title in titles:
             times[title].append(_seconds(links.get_by_text(title, exact=True)))
-    return {title: _first_and_warm(seconds) for title, seconds in times.items()}
+    return times
 
 
-def _change_each(page: Page) -> dict[str, list[str]]:
-    def button(name: str) -> Locator:
-        return page.get_by_role("radio", name=name, exact=True)
-
-    times: dict[str, list[float]] = {"Group the chart": [], "Open a tab": [], "Filter trackers": []}
-    for turn in range(ROUNDS + 1):
-        times["Group the chart"].append(_seconds(button(("Stride", "Tracker")[turn % 2])))
-    for turn in range(ROUNDS + 1):
-        times["Open a tab"].append(
-            _seconds(button(("Accuracy and time", "Scores and errors")[turn % 2]))
-        )
+def _change_each(page: Page) -> Times:
+    choices = {
+        "Group the chart": ("Stride", "Tracker"),
+        "Open a tab": ("Accuracy and time", "Scores and errors"),
+    }
+    times = {
+        change: [_seconds(_choice(page, pair[turn % 2])) for turn in range(ROUNDS + 1)]
+        for change, pair in choices.items()
+    }
     page.get_by_role("button", name="Filter runs").click()
-    trackers = page.locator(".st-key-view-trackers")
+    trackers, times["Filter trackers"] = page.locator(".st-key-view-trackers"), []
     for _ in range(ROUNDS + 1):
         trackers.get_by_role("combobox").click()
         times["Filter trackers"].append(_seconds(page.get_by_role("option", name="OC-SORT")))
         _seconds(trackers.get_by_label("Clear all"))
-    return {change: _first_and_warm(seconds) for change, seconds in times.items()}
+    return times
+
+
+def _galleries(page: Page) -> Iterator[list[object]]:
+    for kind in ("Misses", "Identity switches"):
+        await_pictures(page)
+        start = time.perf_counter()
+        _seconds(_choice(page, kind))
+        await_pictures(page)
+        seconds, count = time.perf_counter() - start, page.locator(PICTURES).count()
+        yield [kind, count, f"{seconds:.2f}", verdict(seconds <= 2) if count == 24 else "too few"]
+
+
+def _play(page: Page) -> list[object]:
+    played = (
+        page.locator(PLAYER_FRAME).element_handle().evaluate(script("count_frames"), PLAYED_SECONDS)
+    )
+    rate = played["drawn"] / played["seconds"]
+    return [played["passed"], played["drawn"], f"{rate:.1f}", verdict(round(rate) >= 30)]
+
+
+def _choice(page: Page, name: str) -> Locator:
+    return page.get_by_role("radio", name=name, exact=True)
 
 
 def _seconds(control: Locator) -> float:
-    control.page.get_by_text("Copy link").wait_for()
-    return float(control.evaluate(TIMER))
+    await_page(control.page)
+    return float(control.evaluate(script("time_to_draw")))
 
 
-def _first_and_warm(seconds: list[float]) -> list[str]:
-    return [f"{seconds[0]:.2f}", f"{median(seconds[1:]):.2f}"]
+def _rows(times: Times, name: str, target: float) -> list[list[object]]:
+    warm = {title: median(seconds[1:]) for title, seconds in times.items()}
+    return [
+        [title, SHOWN[name], f"{times[title][0]:.2f}", f"{at:.2f}", target, verdict(at <= target)]
+        for title, at in warm.items()
+    ]

@@ -1,17 +1,12 @@
 """Uploads: memory and speed"""
 
 import os
-import socket
-import subprocess
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
@@ -19,6 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from benchmarks.harness import Table
+from benchmarks.processes import server
 
 MEGABYTE = 10**6
 SIZES = (2000, 500)
@@ -49,7 +45,7 @@ def run() -> list[Table]:
 
 def _ours(workspace: Path, size: int) -> list[str]:
     command = ("uwdash", "--workspace", str(workspace), "--no-demo", "--port")
-    with _server(*command) as (process, client):
+    with server(*command) as (process, client):
 
         def send(megabytes: int) -> None:
             client.post(
@@ -63,7 +59,7 @@ def _ours(workspace: Path, size: int) -> list[str]:
 def _streamlits(folder: Path) -> list[str]:
     (app := folder / "peer.py").write_text(PEER_APP)
     with (
-        _server("streamlit", "run", str(app), *PEER_OPTIONS, "--server.port") as (process, client),
+        server("streamlit", "run", str(app), *PEER_OPTIONS, "--server.port") as (process, client),
         connect(f"ws://127.0.0.1:{client.base_url.port}/_stcore/stream", proxy=None) as session,
     ):
         session.send(BackMsg(rerun_script=ClientState()).SerializeToString())
@@ -82,46 +78,25 @@ def _streamlits(folder: Path) -> list[str]:
         return _measured("st.file_uploader", PEER_SIZE, process, send)
 
 
-@contextmanager
-def _server(*command: str) -> Iterator[tuple[psutil.Process, httpx.Client]]:
-    """`command` ends with its option for the port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    arguments = [sys.executable, "-m", *command, str(port)]
-    with (
-        subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as client,
-    ):
-        try:
-            while server.poll() is None:
-                with suppress(httpx.TransportError):
-                    client.get("/_stcore/health")
-                    break
-                time.sleep(0.1)
-            yield psutil.Process(server.pid), client
-        finally:
-            server.terminate()
-
-
 def _chunks(megabytes: int) -> Iterator[bytes]:
     return iter([os.urandom(MEGABYTE)] * megabytes)
 
 
 def _measured(
-    name: str, size: int, server: psutil.Process, send: Callable[[int], None]
+    name: str, size: int, process: psutil.Process, send: Callable[[int], None]
 ) -> list[str]:
-    sizes, done = [server.memory_info().rss], threading.Event()
+    sizes, done = [process.memory_info().rss], threading.Event()
 
     def sample() -> None:
         while not done.wait(0.01):
-            sizes.append(server.memory_info().rss)
+            sizes.append(process.memory_info().rss)
 
     sampler = threading.Thread(target=sample, daemon=True)
-    cpu, start = sum(server.cpu_times()[:2]), time.perf_counter()
+    cpu, start = sum(process.cpu_times()[:2]), time.perf_counter()
     sampler.start()
     send(size)
-    seconds, cpu = time.perf_counter() - start, sum(server.cpu_times()[:2]) - cpu
+    seconds, cpu = time.perf_counter() - start, sum(process.cpu_times()[:2]) - cpu
     done.set()
     sampler.join()
-    added = (max(*sizes, server.memory_info().rss) - sizes[0]) / MEGABYTE
+    added = (max(*sizes, process.memory_info().rss) - sizes[0]) / MEGABYTE
     return [name, f"{size:,} MB", f"{added:,.0f} MB", f"{seconds:.1f}", f"{cpu:.1f}"]

@@ -1,25 +1,27 @@
-"""A workspace with a thousand runs, and one video of a million boxes. All of it is simulated."""
+"""A workspace with a thousand runs, a sequence of a million boxes, and a real 1080p video."""
 
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.harness import PUBLIC_DATA
 from uwdash.demo import Scene, make_scene
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.runner import Runner
-from uwdash.sequences import Sequence
+from uwdash.sequences import Sequence, read_sequence
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.library import add_detections, add_sequence, set_truth
 from uwdash.workspace.records import Video
 
-SWEPT, LONG = "swept", "long"
+SWEPT, LONG, FILMED = "swept", "long", "mot16-09"
 
 
 def crowded_workspace(folder: Path) -> Workspace:
-    """`SWEPT` has 1,000 runs, each an entry of its own. `LONG` has two runs of 27,000 frames."""
+    """`SWEPT` has 1,000 runs, each an entry of its own. `LONG` and `FILMED` have two each."""
     workspace = Workspace(folder)
+    add_sequence(workspace, read_sequence(PUBLIC_DATA / "videos" / FILMED))
     _add(workspace, LONG, make_scene("benthic-transect", 2, 27_000, in_view=46))
     _add(workspace, SWEPT, make_scene("benthic-transect", 1, 300))
     grid = product(("bytetrack", "ocsort", "sort"), (1, 2, 5, 10), np.linspace(0.05, 0.6, 84))
@@ -29,7 +31,7 @@ def crowded_workspace(folder: Path) -> Workspace:
     ]
     pair = tuple(TrackConfig(tracker=tracker) for tracker in ("bytetrack", "ocsort"))
     with Runner(workspace) as runner:
-        for name, configs in ((LONG, pair), (SWEPT, tuple(sweep[:1000]))):
+        for name, configs in ((FILMED, pair), (LONG, pair), (SWEPT, tuple(sweep[:1000]))):
             job = runner.run(RunRequest(videos=(name,), configs=configs))
             assert job.status == "done", job.error
     return workspace
