@@ -36,7 +36,7 @@ from uwdash.tuning import TuneConfig, TuningVideo, tune
 STRIDES = (1, 10)
 CELLS = "Each cell is HOTA, with the count error in brackets."
 VISUAL = ("medianflow", "kcf", "tld", "mosse", "csrt")
-EXCERPT = 120
+EXCERPT = 101
 TRIALS = 40
 
 
@@ -225,19 +225,22 @@ def equal_budgets() -> Table:
 
 
 def with_video() -> Table:
-    videos = [load(DEMO_DATA / kind) for kind in KINDS]
-    videos += [load(PUBLIC_DATA / "videos" / name) for name in ("mot16-09", "tud-stadtmitte")]
+    cases = list(product((DEMO_DATA / kind for kind in KINDS), (1, 10, 20, 30, 60)))
+    people = (PUBLIC_DATA / "videos" / name for name in ("mot16-09", "tud-stadtmitte"))
     rows = []
-    for video, stride in product(videos, (1, 10, 20)):
-        began = time.process_time()
+    for folder, stride in (*cases, *product(people, STRIDES)):
+        video, began = load(folder), time.process_time()
         seeing = result([video], stride)
         seconds = f"{time.process_time() - began:.1f}"
-        rows.append([video.name, stride, result([without_video(video)], stride), seeing, seconds])
+        rival = result([video], stride, "medianflow") if folder.name in KINDS else ""
+        blind = result([without_video(video)], stride)
+        rows.append([video.name, stride, blind, seeing, seconds, rival])
     return Table(
         "With and without video",
-        "The first two are the simulated demo, which played no part in the design. The others are "
-        f"real video of people, with real detections. CPU seconds include decoding. {CELLS}",
-        ["Video", "Stride", "Without", "With", "CPU seconds with video"],
+        "Whole videos. The first two are the simulated demo; the others are real video of people, "
+        "with real detections. All four were in view when the use of video was designed. CPU "
+        f"seconds include decoding. {CELLS}",
+        ["Video", "Stride", "Without video", "With video", "Its CPU seconds", "MedianFlow"],
         rows,
     )
 

@@ -22,13 +22,18 @@ def test_no_detections_give_no_tracks():
     assert not len(remora(swimmer([2, 3, 4], 100.0), stride=10))
 
 
-@pytest.mark.parametrize("frames", [[1], [50], [1, 2], range(40, 45), range(1, 31)])
+@pytest.mark.parametrize("frames", [[1], [1, 2], range(40, 45), range(1, 31)])
 @pytest.mark.parametrize("speed", [0, 6])
 def test_one_short_clean_track_survives(frames, speed):
     seen = swimmer(frames, 300.0 + speed * np.array(frames))
     for tracks in (uwdash.track(seen, "remora"), remora(seen, frames=100)):
         assert tracks.id.tolist() == [1] * len(seen)
         np.testing.assert_allclose(tracks.xyxy, seen.xyxy, atol=3)
+
+
+def test_one_box_is_a_blink_only_in_footage_that_is_known_to_go_on():
+    assert len(uwdash.track(swimmer([50], 300.0), "remora")) == 1
+    assert not len(remora(swimmer([50], 300.0), frames=100))
 
 
 def test_every_animal_of_a_single_image_survives():

@@ -15,6 +15,8 @@ CHOICE = 20
 """The linker picks the best of many arrangements, so a link is this much easier than it looks."""
 BENEFIT = 9.0
 """Log odds for a link to a large or confident box. At long strides animals are hardly orderly."""
+ALONE = 10, 30
+"""Between these strides, a box comes to earn that without a link: animals are seen only once."""
 CLOSEST = 0.25
 """Coming nearer to the expected place than this share of a box's size earns nothing more."""
 
@@ -24,7 +26,8 @@ def beyond_chance(seen: Sightings, before: Ints, label: Ints, length: Ints) -> M
     if len(length) == 1 or seen.step[0] == seen.step[-1]:
         return np.ones(len(length), np.bool_)
     room = np.prod(seen.view[2:] - seen.view[:2]) * (seen.step[-1] - seen.step[0] + 1)
-    credit = BENEFIT * _unlike_a_speck(seen) * (before >= 0)
+    alone = np.interp(seen.stride, ALONE, (0, 1))
+    credit = BENEFIT * _unlike_a_speck(seen) * np.where(before >= 0, 1, alone)
     searched = np.bincount(
         label, np.log(_searched(before, seen.step, seen.box, seen.area)) - credit
     )

@@ -25,7 +25,8 @@ from uwdash.trackers.remora.sightings import Looks
 # Columns of `Model.axes[sighting, axis]`. FLOW is the velocity to expect before any is seen.
 MEASURED, NOISE, SCALE, FLOW, FLOW_VARIANCE = range(5)
 # Columns of `Model.facts[sighting]`. RIVALRY is the log density of the box's other explanations.
-WEIGHT, SPECIES, HAZARD, RIVALRY = range(4)
+# LED_TO is the sighting that following the image arrived at.
+WEIGHT, SPECIES, HAZARD, RIVALRY, LED_TO = range(5)
 # A side has a fifth row beside its four filters, with these columns.
 SUMMARY = 4
 EVIDENCE, LEADER, LEAD, ENDING = range(4)

@@ -10,6 +10,7 @@ from uwdash.trackers.core.kalman import VALUE, VARIANCE
 from uwdash.trackers.remora.likelihood import (
     ENDING,
     LEADER,
+    LED_TO,
     MEASURED,
     NOISE,
     RIVALRY,
@@ -24,6 +25,8 @@ from uwdash.trackers.remora.motion import drift
 
 GATE = 7.0
 """Standard deviations beyond which no link is considered."""
+FOLLOWED = 6.0
+"""The log odds for a link along which the image was followed."""
 MOST_OFFERS = 8
 """The links that one chain may offer at a time."""
 
@@ -80,6 +83,7 @@ def offers(
                 gain = log_likelihood(expected, futures, target, direction, axes, links_to_start)
                 kept = pasts[source, SUMMARY, LEADER] == futures[target, SUMMARY, LEADER]
                 gain += (same if kept else other) - facts[target, RIVALRY]
+                gain += FOLLOWED * (facts[min(source, target), LED_TO] == max(source, target))
                 if slope:
                     gain += looks_odds(looks, source, target, neutral, slope)
                 slot = count if count - own < MOST_OFFERS else _weakest(gains, own, count)

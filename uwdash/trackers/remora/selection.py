@@ -12,6 +12,8 @@ BAR_BY_OPEN_ENDS = np.array([1.0, 2.5, 5.0])
 """Animals come and go at the edges of the image and of the footage. Look-alikes do not."""
 SHORT_TRACK, LONG_TRACK = 20.0, 200.0
 """In frames of the best score: what a typical track is assumed to hold, and the most it counts."""
+BLINK = 3.0
+"""The same measure: too brief to be an animal, even with no clutter to compare it with."""
 CUT_SHARE = 0.6
 """What a box that the border cuts counts for: a sliver is often a piece of another track."""
 SHADOW = 0.15, 0.5
@@ -39,7 +41,7 @@ def animals_among(
     leaves = seen.frame[chains.last] < given.steps[-1] - near
     if options.drop_fixtures:
         # What comes and goes without moving is waving weed or a glint, unless it stays long.
-        flickers = arrives & leaves & (evidence < SHORT_TRACK) & (len(evidence) > 1)
+        flickers = arrives & leaves & (evidence < (SHORT_TRACK if len(evidence) > 1 else BLINK))
         lasting &= ~(chains.still & (flickers | _doubted(chains, options.weak_score)))
     if not lasting.any():
         return lasting

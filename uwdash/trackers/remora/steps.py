@@ -5,18 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from uwdash.boxes import Boxes
-from uwdash.matching import Floats
+from uwdash.matching import Floats, Ints
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.association import Linker
 from uwdash.trackers.remora.chains import Chains
 from uwdash.trackers.remora.fitting import fit_model, fixed_facts
 from uwdash.trackers.remora.flow import common_flow
+from uwdash.trackers.remora.guiding import led_to
 from uwdash.trackers.remora.parameters import RemoraParameters
 from uwdash.trackers.remora.paths import tracks_of
 from uwdash.trackers.remora.selection import animals_among, weights_of
 from uwdash.trackers.remora.sightings import Sightings, sightings_of
 from uwdash.trackers.remora.sway import sway_of
 
+LINK_BY_IMAGE = 15
+"""From this stride on the image guides the links. Below it, motion alone does as well."""
 MOST_REFITS = 2
 SETTLED = 0.02
 """Once a round changes less than this share of the links, another would fit the same model."""
@@ -29,9 +32,20 @@ def run(given: TrackerInput, options: RemoraParameters) -> Boxes:
     if seen is None:
         return given.detections[:0]
     weight = weights_of(seen, options.weak_score)
-    chains = _link(seen, fixed_facts(seen, weight), given.footage.fps, options)
+    chains = _link(
+        seen, fixed_facts(seen, weight, _led_to(seen, given, options)), given.footage.fps, options
+    )
     rows = chains.rows_of(animals_among(chains, weight, given, options))
     return tracks_of(chains, rows, given, options) if len(rows) else given.detections[:0]
+
+
+def _led_to(seen: Sightings, given: TrackerInput, options: RemoraParameters) -> Ints:
+    """The sighting of the next step to which each one's image leads, or -1."""
+    if not (options.follow_image and given.footage.video and seen.stride >= LINK_BY_IMAGE):
+        return np.full(len(seen), -1)
+    from uwdash.trackers.remora.following import trails_of
+
+    return led_to(seen, trails_of(seen, given))
 
 
 def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters) -> Chains:
