@@ -24,6 +24,27 @@ class Stated:
     size: tuple[int, int] | None = None
     fps: float | None = None
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the file steps over frames, as one made at a lower rate than its video does."""
+        if self.frames is None or all(step == 1 for *_, step in self.frames.ranges):
+            return False
+        return self.fps is not None or bool(np.diff(self.frames.numbers()).min(initial=2) > 1)
+
+    def without_skipped(self, frames: FrameRanges) -> FrameRanges:
+        """Whoever says that frames 1-600 were annotated does not mean those in between steps."""
+        if not (self.frames and self.is_sampled):
+            return frames
+        numbers = frames.numbers()
+        beyond = (numbers < self.frames.first) | (numbers >= self.frames.last + self.step)
+        return FrameRanges.of(numbers[beyond | self.frames.contains(numbers)])
+
+    @property
+    def step(self) -> int:
+        """The usual distance between the file's frames."""
+        gaps = np.diff(self.frames.numbers()) if self.frames else ()
+        return int(np.median(gaps)) if len(gaps) else 1
+
 
 @dataclass(frozen=True, eq=False)
 class Boxes:

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
+
+from uwdash.files import IMAGE_SUFFIXES, files_of_kind
 
 if TYPE_CHECKING:
     from uwdash.boxes import Boxes
@@ -27,20 +30,31 @@ def hash_boxes(boxes: "Boxes") -> str:
 
 
 def hash_file(path: Path) -> str:
-    """The hash of a file, or of the files in a folder and their names."""
+    """The hash of a file, or of the images in a folder and their names."""
     if path.is_dir():
-        return hash_of([(file.name, hash_file(file)) for file in _files(path)])
+        return hash_of([(file.name, hash_file(file)) for file in _images(path)])
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:LENGTH]
 
 
 def file_stamp(path: Path) -> str:
-    """Sizes and times, which tell without reading whether `hash_file` may have changed."""
-    facts = [file.stat() for file in (_files(path) if path.is_dir() else [path])]
-    return hash_of([(fact.st_size, fact.st_mtime_ns) for fact in facts])
+    """Names, sizes and times: they tell without reading whether `hash_file` may have changed."""
+    if path.is_dir():
+        return hash_of([(file.name, file_stamp(file)) for file in _images(path)])
+    fact = path.stat()
+    return hash_of(fact.st_size, fact.st_mtime_ns)
 
 
-def _files(folder: Path) -> list[Path]:
-    from uwdash.formats.sequence import IMAGE_SUFFIXES
+@cache
+def library_version(distribution: str) -> str:
+    """For the hash of a stage that this library computes. The library is not imported."""
+    from importlib.metadata import PackageNotFoundError, version
 
-    return sorted(file for file in folder.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES)
+    try:
+        return version(distribution)
+    except PackageNotFoundError:
+        return "absent"  # Such as another build, under another name.
+
+
+def _images(folder: Path) -> list[Path]:
+    return sorted(files_of_kind(folder, IMAGE_SUFFIXES))

@@ -30,8 +30,12 @@ def read_sequence(
     detections: Path | None = None,
     part: str | None = None,
     allow_empty: bool = False,
+    least_length: int = 0,
 ) -> Sequence:
-    """Read a video, a folder of images or a MOTChallenge folder. Given files replace its own."""
+    """Read a video, a folder of images or a MOTChallenge folder. Given files replace its own.
+
+    A sequence that states no length ends at its last box, or at `least_length` if that is later.
+    """
     found = source if isinstance(source, Source) else read_source(source)
     footage = stated_footage(found)
     truth_file, detections_file = truth or found.truth, detections or found.detections
@@ -46,7 +50,7 @@ def read_sequence(
     read_truth = read(truth_file, "truth") if truth_file else None
     sets = {detections_file.stem: read(detections_file, "detections")} if detections_file else {}
     tables = [each.boxes for each in (read_truth, *sets.values()) if each]
-    footage = footage or footage_of_boxes(found, tables)
+    footage = footage or footage_of_boxes(found, tables, least_length)
     simulated_detections = found.simulated and detections is None
     return Sequence(
         found.name, footage, read_truth, sets, found.simulated, simulated_detections, truth is None
@@ -65,9 +69,10 @@ def stated_footage(source: Source) -> Footage | None:
     return None
 
 
-def footage_of_boxes(source: Source, tables: list[Boxes]) -> Footage:
+def footage_of_boxes(source: Source, tables: list[Boxes], least_length: int = 0) -> Footage:
     stated = [table.stated for table in tables]
     ends = [table.last_frame for table in tables] + [s.frames.last for s in stated if s.frames]
+    ends.append(least_length)
     if not any(ends):
         raise InputError(f"{source.name} has no video, no boxes and no stated length.")
     size = source.size or next((s.size for s in stated if s.size), None)

@@ -4,14 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import uwdash
-from tests.workspace.samples import add_scene, outputs, request, write_scene
+from tests.workspace.samples import add_scene, finished, outputs, request, write_scene
 from uwdash import limits
 from uwdash.detect.detector import DetectorConfig
 from uwdash.errors import InputError
 from uwdash.hashing import hash_boxes
-from uwdash.jobs.grids import Grid
+from uwdash.jobs.grids import Grid, chosen_grid, save_preset
 from uwdash.jobs.plan import plan_runs
-from uwdash.jobs.reports import describe_job_runs
 from uwdash.jobs.requests import RescoreRequest
 from uwdash.jobs.runner import Runner
 from uwdash.resources import DEMO_DATA
@@ -22,12 +21,6 @@ from uwdash.workspace.records import Run, Score
 from uwdash.workspace.results import truth_of
 from uwdash.workspace.video_files import relink
 from uwdash.zones import Zone
-
-
-def finished(runner, *trackers, **details):
-    job = runner.run(request(*trackers, **details))
-    assert job.status == "done", job.error
-    return describe_job_runs(runner.workspace, job)
 
 
 def keys(workspace, *trackers, **details):
@@ -158,3 +151,11 @@ def test_stored_tracks_match_their_record(runner, workspace):
     finished(runner, "ocsort")
     [run] = workspace.catalog.all(Run).values()
     assert hash_boxes(workspace.artifacts.boxes("tracks", run.tracks)) == run.output_hash
+
+
+def test_a_users_setting_outranks_a_kept_presets(workspace):
+    [kept] = Grid(("sort",), (5,), parameters={"max_age": 9, "min_hits": 2}).configs()
+    save_preset(workspace, "tuned", kept)
+    [config] = chosen_grid(workspace, "tuned", {"max_age": 4}, strides=None, scales=[0.5]).configs()
+    assert (config.stride, config.scale) == (5, 0.5)
+    assert config.parameters == {"max_age": 4, "min_hits": 2}

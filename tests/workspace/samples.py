@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from uwdash.demo import make_scene
 from uwdash.jobs.grids import Grid
+from uwdash.jobs.reports import describe_job_runs
 from uwdash.jobs.requests import RunRequest
 from uwdash.sequences import read_sequence
 from uwdash.workspace.library import add_sequence
@@ -22,6 +23,12 @@ def add_scene(workspace, folder, name="reef", **files):
 def request(*trackers, strides=(1,), scales=(1.0,), parameters=(), videos=("reef",), **details):
     configs = Grid(trackers, strides, scales, dict(parameters)).configs()
     return RunRequest(videos=videos, configs=configs, **details)
+
+
+def finished(runner, *trackers, **details):
+    job = runner.run(request(*trackers, **details))
+    assert job.status == "done", job.error
+    return describe_job_runs(runner.workspace, job)
 
 
 def outputs(workspace):

@@ -1,19 +1,29 @@
+import os
+import unicodedata
+
 import pytest
 
 from tests.workspace.samples import add_scene, write_scene
-from uwdash import read_boxes, write_boxes
+from uwdash import Boxes, read_boxes, write_boxes
 from uwdash.errors import InputError
+from uwdash.footage import Footage
 from uwdash.frames import FrameRanges
+from uwdash.hashing import file_stamp, hash_file
+from uwdash.jobs.media import overlay_path
+from uwdash.sequences import Sequence
 from uwdash.workspace import Workspace, cleanup
 from uwdash.workspace.library import (
     add_detections,
     add_results,
+    add_sequence,
     change_basis,
     change_video,
     set_truth,
 )
 from uwdash.workspace.records import Run, Score
-from uwdash.workspace.results import score_table, truth_of
+from uwdash.workspace.results import score_table, tracks_of, truth_of
+from uwdash.workspace.uploads import drop_upload
+from uwdash.workspace.video_files import copy_in
 
 
 @pytest.fixture
@@ -111,3 +121,56 @@ def test_deleting_a_video_says_what_goes_and_leaves_no_file(scored):
     cleanup.delete(scored, deletion)
     assert not scored.videos and not scored.catalog.all(Score)
     assert not [path for path in (scored.folder / "artifacts").rglob("*") if path.is_file()]
+
+
+def add_clip(workspace, file):
+    return add_sequence(workspace, Sequence(file.stem, Footage(9, (8, 8), video=file)))
+
+
+def test_a_project_folder_as_workspace_keeps_the_users_own_files(workspace):
+    names = ("videos/dive-1/a.mp4", "videos/dive-2/b.mp4", "artifacts/tracks/mine.txt")
+    files = [workspace.folder / name for name in names]
+    for file in files:
+        file.parent.mkdir(parents=True)
+        file.write_text(file.name)
+        os.utime(file.parent, (0, 0))
+    copy = copy_in(workspace, files[1])
+    for file in (files[0], copy):
+        cleanup.delete(workspace, cleanup.video_deletion(workspace, add_clip(workspace, file)))
+    drop_upload(workspace, files[1])
+    cleanup.free_space(workspace)
+    assert all(file.exists() for file in files) and not copy.exists()
+
+
+def test_a_deleted_video_leaves_no_picture_of_itself(workspace, tmp_path):
+    overlays = []
+    for name in ("kept", "gone"):
+        (tmp_path / f"{name}.mp4").write_text(name)
+        video = add_clip(workspace, tmp_path / f"{name}.mp4")
+        run = add_results(workspace, video, "theirs", Boxes.empty())
+        overlays.append(overlay_path(workspace, run, workspace.basis(video)))
+        overlays[-1].parent.mkdir(exist_ok=True)
+        overlays[-1].touch()
+    cleanup.delete(workspace, cleanup.video_deletion(workspace, video))
+    assert [overlay.exists() for overlay in overlays] == [True, False]
+
+
+def test_a_name_is_found_however_its_accents_are_stored(workspace, folder):
+    video = add_scene(workspace, folder, unicodedata.normalize("NFD", "Récif"))
+    assert workspace.video(unicodedata.normalize("NFC", "récif")) == video
+
+
+def test_a_folder_of_images_changes_with_their_names_and_not_with_hidden_files(tmp_path):
+    (tmp_path / "1.jpg").write_text("image")
+    before = hash_file(tmp_path), file_stamp(tmp_path)
+    (tmp_path / "._1.jpg").write_text("from a Mac")
+    assert (hash_file(tmp_path), file_stamp(tmp_path)) == before
+    (tmp_path / "1.jpg").rename(tmp_path / "2.jpg")
+    assert hash_file(tmp_path) != before[0] and file_stamp(tmp_path) != before[1]
+
+
+def test_a_damaged_artifact_is_named(scored):
+    run = next(iter(scored.catalog.all(Run).values()))
+    scored.artifacts.path("tracks", run.tracks, ".parquet").write_text("PAR1")
+    with pytest.raises(InputError, match=f"{run.tracks}.parquet is damaged"):
+        tracks_of(scored, run, scored.basis(scored.video("reef")))

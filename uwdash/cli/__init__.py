@@ -2,11 +2,12 @@
 
 import os
 import sys
+from typing import NoReturn
 
 import typer
 
-from uwdash.cli import doctor, files, learning, library, results, running, serving, upkeep
-from uwdash.errors import InputError
+from uwdash.cli import doctor, files, learning, library, results, running, serving, tracking, upkeep
+from uwdash.errors import InputError, explain
 
 app = typer.Typer(
     help="Find out which tracker to trust on your underwater video. With no command: serve.",
@@ -20,7 +21,7 @@ for _command in (
     serving.serve,
     library.add,
     running.run,
-    files.track,
+    tracking.track,
     files.score,
     files.convert,
     files.count,
@@ -54,10 +55,23 @@ def main() -> None:
     # Names are the users' own, and a console's encoding must not make them an error.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(_with_command(arguments), prog_name="uwdash")
+        status = app(_with_command(arguments), prog_name="uwdash", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:  # As under `| head`. Python must not flush again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except typer.Abort:
+        _fail("Nothing was changed.")
+    except typer.TyperException as error:
+        _fail(f"{error.format_message().rstrip('.')} (see --help).", status=2)
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(explain(error))
+    sys.exit(status)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(status)
 
 
 def _with_command(arguments: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The commands that work on files, and need no workspace."""
+"""Scoring, converting and counting files of boxes. These commands need no workspace."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from uwdash.cli import options
-from uwdash.cli.console import note, print_table, progress_bar
+from uwdash.cli.console import note, print_table
 from uwdash.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,72 +16,6 @@ if TYPE_CHECKING:
 HEADLINE = ("hota", "mota", "motp", "idf1", "deta", "assa", "loca", "precision", "recall")
 HEADLINE_COUNTS = ("tp", "fp", "fn", "idsw", "frag", "mt", "pt", "ml", "count_error")
 BY_SPECIES = ("truth_boxes", "tp", "fp", "fn", "idsw", "mota", "idf1", "hota")
-
-
-def track(
-    source: options.SourceArgument,
-    output: options.OutputOption,
-    tracker: Annotated[str, Option(help="See `uwdash trackers`.")] = "remora",
-    detections: Annotated[
-        Path | None, Option(help="Default: the source's own, else the motion detector's.")
-    ] = None,
-    detector: options.DetectorOption = None,
-    stride: Annotated[int, Option(help="Use the detections of every Nth frame.")] = 1,
-    scale: Annotated[float, Option(help="The size at which the tracker sees the image.")] = 1.0,
-    settings: options.SetOption = None,
-    to: options.FormatOption = None,
-    part: options.PartOption = None,
-) -> None:
-    """Track one video, and write the tracks to a file or draw them on an .mp4."""
-    from dataclasses import replace
-
-    from uwdash.formats import output_format, write_boxes
-    from uwdash.formats.sequence import read_source
-    from uwdash.sequences import read_sequence
-    from uwdash.trackers.core.advice import explain_empty
-    from uwdash.trackers.core.config import TrackConfig
-    from uwdash.trackers.core.pipeline import track_footage
-
-    overlay = options.is_overlay(output, to)
-    if not overlay:
-        output_format(to, output)
-    if detections and detector:
-        raise InputError("Choose --detections or --detector, not both.")
-    found = replace(read_source(source), truth=None)
-    options.refuse_overwrite(output, found.video, detections or found.detections)
-    if not (detections or found.detections or detector):
-        note("No detections were given, so the motion detector looks for animals.")
-        detector = "motion"
-    parameters = options.parse_settings(settings)
-    detector_config = options.take_detector(detector, parameters)
-    found = replace(found, detections=None) if detector else found
-    sequence = read_sequence(found, detections=detections, part=part, allow_empty=True)
-    footage = sequence.footage
-    if footage.video is None and (overlay or detector):
-        raise InputError(f"{source} has no video to {'draw on' if overlay else 'detect in'}.")
-    config = TrackConfig.checked(
-        tracker=tracker, stride=stride, scale=scale, parameters=parameters
-    ).resolved(footage)
-
-    if detector_config:
-        from uwdash.detect.detector import detect
-
-        with progress_bar("Detecting") as progress:
-            boxes = detect(footage, detector_config, config.steps(footage), progress)
-    else:
-        [boxes] = (read.boxes for read in sequence.detections.values())
-    with progress_bar("Tracking") as progress:
-        tracks = track_footage(boxes, footage, config, progress)
-    if not len(tracks):
-        note(explain_empty(boxes, config))
-    if overlay:
-        from uwdash.video.overlay import write_overlay
-
-        with progress_bar("Drawing") as progress:
-            write_overlay(footage, tracks, output, progress)
-    else:
-        write_boxes(tracks, output, to, footage)
-    note(f"Wrote {len(set(tracks.id.tolist())):,} tracks, {len(tracks):,} boxes, to {output}.")
 
 
 def score(
@@ -100,8 +34,9 @@ def score(
 ) -> None:
     """Score tracks against truth."""
     from uwdash import scoring
-    from uwdash.scoring.glossary import GLOSSARY
 
+    if events:
+        options.refuse_overwrite(events, truth, tracks, video)
     footage = _footage(video)
     reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps}
     annotated = _read(truth, footage, role="truth", part=part, **reading)
@@ -114,19 +49,23 @@ def score(
         iou=iou,
         protocol=protocol,
         match_species=match_species,
-        frames=",".join(frames) if frames else None,
+        frames=_frames(frames, annotated, footage),
     )
     if events:
         from uwdash.formats.spreadsheet import table_csv
 
-        options.refuse_overwrite(events, truth, tracks, video)
-        events.write_bytes(table_csv(result.events))
-    metrics = result.metrics
+        options.in_folder(events).write_bytes(table_csv(result.events))
     if as_json:
-        options.print_json(metrics)
-        return
+        options.print_json(result.metrics)
+    else:
+        _print_metrics(result.metrics, f"{protocol}, IoU {iou:g}")
+
+
+def _print_metrics(metrics: dict[str, Any], heading: str) -> None:
+    from uwdash.scoring.glossary import GLOSSARY
+
     rows = [(GLOSSARY[key].name, metrics[key]) for key in HEADLINE + HEADLINE_COUNTS]
-    print_table(("Metric", f"{protocol}, IoU {iou:g}"), rows)
+    print_table(("Metric", heading), rows)
     print()
     print_table(
         ("Species", *(GLOSSARY[key].name for key in BY_SPECIES)),
@@ -176,11 +115,11 @@ def count(
     from uwdash.scoring.crossings import Line
 
     footage = _footage(video)
-    whole = f"1-{footage.frame_count}" if footage else None
+    boxes = _read(tracks, footage, role="tracks")
     ends = dict(zip(("x1", "y1", "x2", "y2"), line or (), strict=False))
     found = counts.count(
-        _read(tracks, footage, role="tracks"),
-        frames=",".join(frames) if frames else whole,
+        boxes,
+        frames=_frames(frames, boxes, footage),
         line=Line.checked(**ends, dead_band=dead_band) if line else None,
         area=area,
     )
@@ -202,6 +141,13 @@ def _refuse_unequal_rates(truth: "Boxes", tracks: "Boxes") -> None:
                 f"One file counts {rate:g} frames a second, and the other seems to count more. "
                 "Give the video with --video, or its rate with --fps."
             )
+
+
+def _frames(asked: list[str] | None, boxes: "Boxes", footage: "Footage | None") -> str | None:
+    """Those asked for, else those that the file states, else all of the footage."""
+    if asked:
+        return ",".join(asked)
+    return f"1-{footage.frame_count}" if footage and not boxes.stated.frames else None
 
 
 def _footage(video: Path | None) -> "Footage | None":

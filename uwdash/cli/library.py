@@ -43,7 +43,8 @@ def add(
     from uwdash.workspace.library import add_results, add_sequence, change_video, check_fit
 
     annotated = FrameRanges.parse(frames) if frames else None
-    sequence = read_sequence(source, truth, detections, part, allow_empty)
+    least_length = annotated.last if annotated else 0
+    sequence = read_sequence(source, truth, detections, part, allow_empty, least_length)
     sets = {detections_name or label: read for label, read in sequence.detections.items()}
     sequence = replace(sequence, name=name or sequence.name, detections=sets)
     tracks = [read_annotations(file, sequence.footage, role="tracks") for file in results or ()]
@@ -69,13 +70,11 @@ def _print_import_check(sequence: "Sequence") -> None:
     from uwdash.alignment import check_alignment
 
     truth = sequence.truth.boxes if sequence.truth else None
-    files = [("Truth", sequence.truth, None)]
-    files += [("Detections", read, truth) for read in sequence.detections.values()]
-    for role, read, reference in files:
-        if read is None:
-            continue
+    files = [("Truth", sequence.truth)] if sequence.truth else []
+    files += [("Detections", read) for read in sequence.detections.values()]
+    for role, read in files:
         note(f"{role}: {len(read.boxes):,} boxes, read as {read.format}.")
-        doubts = check_alignment(read.boxes, sequence.footage, reference)
+        doubts = check_alignment(read.boxes, sequence.footage, None if role == "Truth" else truth)
         for text in (*read.notes, *(f"Check this: {doubt.message}" for doubt in doubts)):
             note(f"  {text}")
 

@@ -106,10 +106,18 @@ def print_json(value: Any) -> None:
 
 
 def refuse_overwrite(output: Path, *inputs: Path | None) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Give the name of a file.")
     if output.is_file() and any(
         path and path.exists() and output.samefile(path) for path in inputs
     ):
         raise InputError(f"{output} is also an input. Write to another file.")
+
+
+def in_folder(output: Path) -> Path:
+    """The path to write, once the folder that it names exists."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    return output
 
 
 def is_overlay(output: Path, format: str | None) -> bool:

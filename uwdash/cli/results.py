@@ -37,7 +37,7 @@ def export(
     options.refuse_overwrite(output, footage.video)
     if options.is_overlay(output, to):
         require_success(run_job(workspace, OverlayRequest(run_id=run.id, basis_id=basis.id)))
-        shutil.copyfile(overlay_path(workspace, run, basis), output)
+        shutil.copyfile(overlay_path(workspace, run, basis), options.in_folder(output))
     else:
         write_boxes(tracks_of(workspace, run, basis), output, to, footage)
     note(f"Wrote {output}.")
@@ -65,7 +65,7 @@ def report(
     unscored = leaderboard(workspace, bases, None, scoring).unscored
     if pairs := tuple((result.run.id, result.basis.id) for result in unscored):
         require_success(run_job(workspace, RescoreRequest(pairs=pairs, scoring=scoring)))
-    write_report(workspace, bases, None, scoring, output)
+    write_report(workspace, bases, None, scoring, options.in_folder(output))
     note(f"Wrote {output}.")
 
 
@@ -101,7 +101,7 @@ def bundle(
 
     workspace = Workspace(folder)
     selection = _everything_on(workspace, names)
-    export_bundle(workspace, selection, output)
+    export_bundle(workspace, selection, options.in_folder(output))
     note(f"Wrote {len(selection.run_ids):,} runs to {output}.")
 
 

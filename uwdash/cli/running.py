@@ -1,13 +1,11 @@
 """Starting runs, and looking at trackers and jobs."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from uwdash.cli import options
 from uwdash.cli.console import note, print_table, require_success, run_job
-from uwdash.errors import InputError
 
 SHOWN = ("hota", "mota", "motp", "idf1", "fp", "fn", "idsw", "count_error")
 
@@ -40,34 +38,24 @@ def run(
     folder: options.WorkspaceOption = None,
 ) -> None:
     """Run and score a grid of trackers, strides and scales. Cached runs return at once."""
-    from uwdash.jobs.grids import Grid, find_preset
+    from uwdash.jobs.grids import chosen_grid
     from uwdash.jobs.reports import describe_job_runs
     from uwdash.jobs.requests import RunRequest
     from uwdash.scoring.config import ScoreConfig
     from uwdash.workspace import Workspace
 
-    if not (tracker or preset):
-        raise InputError("Choose a --tracker or a --preset. `uwdash trackers` lists the trackers.")
     workspace = Workspace(folder)
     parameters = options.parse_settings(settings)
     detector_config = options.take_detector(detector, parameters)
-    grid = find_preset(workspace, preset) if preset else Grid(())
-    grid = replace(
-        grid,
-        trackers=tracker or grid.trackers,
-        strides=stride or grid.strides,
-        scales=scale or grid.scales,
-        parameters={**grid.parameters, **parameters},
-    )
+    choices = {"trackers": tracker, "strides": stride, "scales": scale, "protocol": protocol}
+    grid = chosen_grid(workspace, preset, parameters, **choices)
     request = RunRequest.checked(
         videos=names,
         configs=grid.configs(),
         detections=detections,
         detector=detector_config,
         frames=",".join(frames) if frames else None,
-        scoring=ScoreConfig.checked(
-            iou=iou, protocol=protocol or grid.protocol, match_species=match_species
-        ),
+        scoring=ScoreConfig.checked(iou=iou, protocol=grid.protocol, match_species=match_species),
     )
     job = run_job(workspace, request, scheduler)
     runs = describe_job_runs(workspace, job)

@@ -15,7 +15,6 @@ from uwdash.formats.core.arrow import csv_rows, from_codes, table_of, to_codes, 
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
 from uwdash.formats.core.rows import MALFORMED, Rows, check_box_count, stated_frames, stated_size
-from uwdash.formats.core.writing import replace_file
 from uwdash.frames import FrameRanges
 
 _DETAILS = b"uwdash"
@@ -26,11 +25,15 @@ _DAMAGED = (pa.ArrowException, OSError, BufferError, *MALFORMED)
 
 def read(path: str | Path) -> Boxes:
     """The boxes that `write` stored, exactly and with no further checks."""
-    return _boxes(_open(pa.py_buffer(Path(path).read_bytes())).read(use_threads=False))
+    data = pa.py_buffer(Path(path).read_bytes())
+    try:
+        return _boxes(_open(data).read(use_threads=False))
+    except _DAMAGED:
+        raise InputError(f"{path} is damaged or cut short.") from None
 
 
 def write(boxes: Boxes, path: str | Path) -> None:
-    replace_file(Path(path), encode(boxes, Output()))
+    Path(path).write_bytes(encode(boxes, Output()))
 
 
 def encode(boxes: Boxes, output: Output) -> bytes:

@@ -6,10 +6,7 @@ from pathlib import Path
 
 from uwdash import limits
 from uwdash.errors import InputError
-
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
-_VIDEO_KINDS = "mp4 mov m4v avi mkv webm mpg mpeg mts m2ts ts mxf wmv asf flv ogv dv vob"
-VIDEO_SUFFIXES = frozenset(f".{kind}" for kind in _VIDEO_KINDS.split())
+from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, files_of_kind
 
 
 @dataclass(frozen=True)
@@ -84,16 +81,11 @@ def _child(folder: Path | None, name: str) -> Path | None:
     return next((entry for entry in entries if entry.name.lower() == name.lower()), None)
 
 
-def _files(folder: Path, suffixes: frozenset[str]) -> list[Path]:
-    entries = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    return [entry for entry in entries if entry.suffix.lower() in suffixes]
-
-
 def _footage_in(folder: Path, image_folder: str) -> Path | None:
     images = _child(folder, image_folder)
-    if images and images.is_dir() and _files(images, IMAGE_SUFFIXES):
+    if images and images.is_dir() and files_of_kind(images, IMAGE_SUFFIXES):
         return images
-    videos = _files(folder, VIDEO_SUFFIXES)
+    videos = files_of_kind(folder, VIDEO_SUFFIXES)
     if len(videos) > 1:
         usual = [video for video in videos if video.stem in ("video", folder.resolve().name)]
         if len(usual) != 1:
@@ -104,4 +96,4 @@ def _footage_in(folder: Path, image_folder: str) -> Path | None:
         videos = usual
     if videos:
         return videos[0]
-    return folder if _files(folder, IMAGE_SUFFIXES) else None
+    return folder if files_of_kind(folder, IMAGE_SUFFIXES) else None

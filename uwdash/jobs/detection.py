@@ -1,7 +1,7 @@
 """The detections that a run tracks: an imported set, or a detector's, cached piece by piece."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from uwdash.boxes import Boxes, Stated
 from uwdash.detect.detector import DetectorConfig
+from uwdash.files import replacing
 from uwdash.footage import Footage
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_of
@@ -64,10 +65,8 @@ class DetectorOutput:
             frames = self.missing(artifacts, piece, frames)
             if not len(frames):
                 return
-            stopwatch, live = (
-                Stopwatch(),
-                _LiveFrame(pulse.file.with_name(LIVE_FRAME), self.footage),
-            )
+            live = _LiveFrame(pulse.file.with_name(LIVE_FRAME), self.footage)
+            stopwatch = Stopwatch()
             boxes = detect(self.footage, self.config, frames, pulse, live)
             summary = {"frames": str(FrameRanges.of(frames)), **stopwatch.read()}
             key = hash_of(piece, len(_passes(artifacts, piece)))
@@ -103,7 +102,7 @@ def _passes(artifacts: Artifacts, piece: str) -> list[tuple[str, dict[str, Any]]
 class _LiveFrame:
     file: Path
     footage: Footage
-    shown: float = field(default=float("-inf"))
+    shown: float = float("-inf")
 
     def __call__(self, frame: int, image: NDArray[np.uint8], boxes: Boxes) -> None:
         if time.monotonic() - self.shown < LIVE_SECONDS or self.footage.size is None:
@@ -115,6 +114,5 @@ class _LiveFrame:
         self.shown = time.monotonic()
         scale = min(1.0, LIVE_WIDTH / self.footage.size[0])
         image = draw_boxes(resized(image, scaled_size(self.footage.size, scale)), boxes, scale)
-        draft = self.file.with_name(f"{frame}.draft")
-        draft.write_bytes(jpeg(image))
-        draft.replace(self.file)
+        with replacing(self.file) as draft:
+            draft.write_bytes(jpeg(image))

@@ -1,7 +1,7 @@
 """Grids of tracker configs: built from choices, or named as a preset."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Literal
 
@@ -89,11 +89,20 @@ def presets(workspace: Workspace) -> dict[str, Grid]:
     return STUDIES | kept
 
 
-def find_preset(workspace: Workspace, name: str) -> Grid:
+def chosen_grid(
+    workspace: Workspace, preset: str | None, parameters: Mapping[str, Any], **choices: Any
+) -> Grid:
+    """The preset, if any, with the user's choices for fields of `Grid` in place of its own."""
     known = presets(workspace)
-    if name not in known:
-        raise NotFoundError(f"There is no preset {name!r}. Choose from: {', '.join(known)}.")
-    return known[name]
+    if preset and preset not in known:
+        raise NotFoundError(f"There is no preset {preset!r}. Choose from: {', '.join(known)}.")
+    grid = known[preset] if preset else Grid(())
+    # A preset's `tracker.key` would otherwise outrank the user's plain `key`.
+    kept = {k: v for k, v in grid.parameters.items() if k.rpartition(".")[2] not in parameters}
+    grid = replace(grid, **{name: value for name, value in choices.items() if value})
+    if not grid.trackers:
+        raise InputError("Choose at least one tracker, or a preset.")
+    return replace(grid, parameters={**kept, **parameters})
 
 
 def check_preset_name(workspace: Workspace, name: str) -> None:

@@ -10,7 +10,7 @@ from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import OverlayRequest, PreviewRequest
 from uwdash.jobs.tasks import Task, Work
 from uwdash.workspace import Workspace
-from uwdash.workspace.artifacts import Artifacts, atomic
+from uwdash.workspace.artifacts import Artifacts, Kind, atomic
 from uwdash.workspace.records import Basis, Run, Video
 from uwdash.workspace.results import require_done
 from uwdash.workspace.video_files import checked_footage
@@ -31,9 +31,8 @@ def playable_file(workspace: Workspace, video: Video) -> Path | None:
 
 def overlay_path(workspace: Workspace, run: Run, basis: Basis) -> Path:
     """It exists once an `OverlayRequest`, or a run with `overlay`, is done."""
-    content = workspace.video(run.video_id).content_hash
-    key = hash_of(content, run.tracks, basis.zones, basis.species_map, VERSION)
-    return workspace.artifacts.path("overlays", key, ".mp4")
+    video = workspace.video(run.video_id)
+    return _path(workspace, "overlays", video, run.tracks, basis.zones, basis.species_map)
 
 
 def preview_work(workspace: Workspace, request: PreviewRequest) -> Work:
@@ -64,8 +63,13 @@ def overlay_tasks(workspace: Workspace, run: Run, basis: Basis, *after: Task) ->
 
 
 def _preview_path(workspace: Workspace, video: Video) -> Path:
-    key = hash_of(video.content_hash, video.fps, VERSION)
-    return workspace.artifacts.path("previews", key, ".mp4")
+    return _path(workspace, "previews", video)
+
+
+def _path(workspace: Workspace, kind: Kind, video: Video, *inputs: object) -> Path:
+    """The name begins with the footage's hash, so that the file can be deleted with it."""
+    key = (video.content_hash or "") + hash_of(video.fps, inputs, VERSION)
+    return workspace.artifacts.path(kind, key, ".mp4")
 
 
 def _write_once(

@@ -1,15 +1,13 @@
 """Which runs a request stands for, and the hash of each."""
 
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from uwdash.detect.detector import DetectorConfig
 from uwdash.detect.models import COLOUR_TEXTURE, MOTION
 from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
-from uwdash.hashing import hash_of
+from uwdash.hashing import hash_of, library_version
 from uwdash.jobs.detection import DetectionSource, DetectorOutput, ImportedDetections
 from uwdash.jobs.grids import check_grid_size
 from uwdash.jobs.requests import RunRequest
@@ -88,7 +86,7 @@ def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
         return _Origin(chosen.name, ImportedDetections(chosen.boxes), simulated=chosen.simulated)
     if video.content_hash is None:
         raise InputError(f"A detector needs the video, and {video.name} has none.")
-    key = hash_of(video.content_hash, request.detector.fingerprint(), _version("av"))
+    key = hash_of(video.content_hash, request.detector.fingerprint(), library_version("av"))
     source = DetectorOutput(key, workspace.footage(video), request.detector)
     changed = request.detector.model_dump(exclude_defaults=True, exclude={"model"})
     name = " ".join(
@@ -105,9 +103,11 @@ def _plan_run(
         raise InputError(f"{tracker.title} needs the video, and {video.name} has none.")
     config = config.resolved(footage)
     sees_video = config.sees_video(footage)
-    versions = {tracker.name: str(tracker.version)} | {n: _version(n) for n in tracker.libraries}
+    versions = {tracker.name: str(tracker.version)} | {
+        n: library_version(n) for n in tracker.libraries
+    }
     appearance = config.typed_parameters.appearance_model() if sees_video else None
-    images = (video.content_hash, _version("av")) if sees_video else None
+    images = (video.content_hash, library_version("av")) if sees_video else None
     boxes = (origin.source.key, basis.zones)
     cue_keys = _cue_keys(config, images, boxes) if sees_video else {}
     shape = (footage.frame_count, footage.size, footage.fps)
@@ -141,7 +141,7 @@ def _cue_keys(config: TrackConfig, images: object, boxes: object) -> dict[str, s
         fingerprint = appearance.fingerprint(model)
         keys["embeddings"] = hash_of(frames, boxes, parameters.min_confidence, fingerprint)
     if parameters.wants_camera_motion():
-        opencv = _version("opencv-contrib-python-headless")
+        opencv = library_version("opencv-contrib-python-headless")
         keys["camera_motion"] = hash_of(frames, camera.VERSION, opencv)
     return keys
 
@@ -154,6 +154,3 @@ def _trained_on(video: Video, appearance: str | None, detector: DetectorConfig |
     from uwdash.detect.training import trained_on
 
     return any(video.content_hash in trained_on(model) for model in models)
-
-
-_version = cache(version)

@@ -35,5 +35,5 @@ def describe_job_runs(workspace: Workspace, job: Job) -> list[dict[str, Any]]:
         describe_run(workspace, run, bases[entry["basis_id"]], scoring)
         | {"cached": entry["cached"] and run.done}
         for entry in job.result.get("runs", ())
-        if (run := runs.get(entry["run_id"]))
+        if (run := runs.get(entry["run_id"])) and entry["basis_id"] in bases
     ]

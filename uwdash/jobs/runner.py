@@ -3,31 +3,29 @@
 import logging
 import queue
 import secrets
-import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from filelock import Timeout
 
 from uwdash import limits
-from uwdash.errors import InputError
+from uwdash.errors import InputError, explain
 from uwdash.hashing import hash_of
+from uwdash.jobs.execution import Watcher, save, see_through
 from uwdash.jobs.requests import REQUESTS, Chore, Request
-from uwdash.jobs.status import JobProgress, job_folder, set_status, write_progress
-from uwdash.jobs.tasks import Schedule, Work, Workers, explain
+from uwdash.jobs.status import set_status
+from uwdash.jobs.tasks import Work, Workers
 from uwdash.jobs.work import pinned, plan_work
 from uwdash.jobs.workers import LocalWorkers
 from uwdash.workspace import Workspace
-from uwdash.workspace.records import Job, Record, Run, Video, VideoRecord
+from uwdash.workspace.records import Job
 
 JOBS_AT_ONCE = 3
 FINISHED_JOBS_KEPT = 200
-SAVE_SECONDS = 0.5
 RESUME_SECONDS = 10
 
-Watcher = Callable[[JobProgress], None]
 log = logging.getLogger(__name__)
 
 
@@ -37,11 +35,7 @@ class Runner:
     def __init__(self, workspace: Workspace, scheduler: str | None = None) -> None:
         self.workspace = workspace
         self._local: Workers = LocalWorkers()
-        self._workers = self._local
-        if scheduler:
-            from uwdash.jobs.cluster import DaskWorkers
-
-            self._workers = DaskWorkers(scheduler)
+        self._workers = _cluster(scheduler) if scheduler else self._local
         self._closing = threading.Event()
         self._lanes: dict[bool, queue.SimpleQueue[str]] = {}
         self._queued: set[str] = set()
@@ -64,7 +58,7 @@ class Runner:
         job, work = self._new_job(request)
         with self.workspace.artifacts.lock(job.id):
             if not work.tasks:
-                self._save(work.records)
+                save(self.workspace, work.records)
                 return job.changed(status="done", result=work.result())
             self._enter(job := job.changed(status="running"))
             try:
@@ -171,51 +165,14 @@ class Runner:
                     set_status(self.workspace, job_id, "failed", error=explain(error))
 
     def _see_through(self, job: Job, work: Work, watch: Watcher | None = None) -> None:
-        folder = job_folder(self.workspace, job.id)
-        folder.mkdir(parents=True, exist_ok=True)
-        schedule = Schedule(work.tasks, self._local if _is_chore(job) else self._workers, folder)
-        schedule.records += work.records
-        started, saved = time.monotonic(), 0.0
-        try:
-            while not schedule.finished:
-                schedule.step()
-                if self._closing.is_set():
-                    return
-                if time.monotonic() - saved < SAVE_SECONDS:
-                    continue
-                self._save(schedule.records)
-                saved = time.monotonic()
-                progress = write_progress(
-                    folder, schedule.fraction, saved - started, schedule.label
-                )
-                if watch:
-                    watch(progress)
-                if self.workspace.catalog.get(Job, job.id).status == "cancelling":
-                    set_status(self.workspace, job.id, "cancelled")
-                    return
-        finally:
-            schedule.stop()
-            shutil.rmtree(folder, ignore_errors=True)
-        self._save(schedule.records)
-        error = work.error() or next((task.error for task in work.tasks if task.error), None)
-        status = "failed" if error else "done"
-        set_status(self.workspace, job.id, status, error=error, result=work.result())
+        workers = self._local if _is_chore(job) else self._workers
+        see_through(self.workspace, job, work, workers, self._closing, watch)
 
-    def _save(self, records: list[Record]) -> None:
-        if not records:
-            return
-        catalog = self.workspace.catalog
-        with catalog.lock:
-            catalog.commit(record for record in records if self._is_news(record))
-        records.clear()
 
-    def _is_news(self, record: Record) -> bool:
-        """Meanwhile, the video may have been deleted, or another process have finished the run."""
-        catalog = self.workspace.catalog
-        if isinstance(record, VideoRecord) and record.video_id not in catalog.all(Video):
-            return False
-        known = catalog.all(Run).get(record.id) if isinstance(record, Run) else None
-        return not (known and known.done)
+def _cluster(scheduler: str) -> Workers:
+    from uwdash.jobs.cluster import DaskWorkers
+
+    return DaskWorkers(scheduler)
 
 
 def _is_chore(job: Job) -> bool:

@@ -91,7 +91,7 @@ def _finished(workspace: Workspace, one: PlannedRun) -> Run:
 
 
 def _error_of(one: PlannedRun, task: Task | None) -> str | None:
-    return task and (task.error or (task.result or {}).get(one.stage.key))
+    return (task.error or (task.result or {}).get(one.stage.key)) if task else None
 
 
 def _batches(runs: list[PlannedRun]) -> list[list[PlannedRun]]:

@@ -7,11 +7,11 @@ from uwdash.hashing import hash_of
 from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import RescoreRequest
 from uwdash.jobs.tasks import Task, Work
-from uwdash.scoring.config import SCORING_VERSION, ScoreConfig
+from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Artifacts, atomic
 from uwdash.workspace.records import Basis, Record, Run, Score
-from uwdash.workspace.results import find_score, score_id, table_file
+from uwdash.workspace.results import find_score, score_id, scorer_versions, table_file
 
 
 def rescore_work(workspace: Workspace, request: RescoreRequest) -> Work:
@@ -33,7 +33,7 @@ def score_tasks(
     if basis.truth is None or find_score(workspace, run, basis, config):
         return []
     inputs = basis.model_dump(include={"truth", "frames", "taxa", "zones", "species_map"})
-    key = hash_of(run.tracks, inputs, config, SCORING_VERSION)
+    key = hash_of(run.tracks, inputs, config, scorer_versions(config))
 
     def records(scored: bool) -> list[Record]:
         if not scored:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from uwdash.errors import InputError
+from uwdash.errors import explain
 from uwdash.jobs.pulse import INTERVAL, Pulse, read_pulse
 from uwdash.workspace.records import Record
 
@@ -169,8 +169,3 @@ class _Call:
     def __call__(self) -> Any:
         self.pulse(0.0)
         return self.function(self.pulse)
-
-
-def explain(error: BaseException) -> str:
-    plain = isinstance(error, InputError | OSError)
-    return str(error) if plain else f"{type(error).__name__}: {error}"

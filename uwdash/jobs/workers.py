@@ -2,10 +2,13 @@
 
 import multiprocessing
 import os
+import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 import psutil
@@ -35,11 +38,11 @@ class LocalWorkers:
             self._release_finished()
             pool = self._idle.pop() if self._idle else _new_pool()
             try:
-                future: Future[Any] = pool.schedule(function)
+                future = _schedule(pool, function)
             except RuntimeError:  # Its worker died while it was idle.
                 _retire(pool)
                 pool = _new_pool()
-                future = pool.schedule(function)
+                future = _schedule(pool, function)
             self._busy[future] = pool, self.cores if all_cores else 1
         return future
 
@@ -67,6 +70,25 @@ class LocalWorkers:
                 _retire(pool)
             else:
                 self._idle.append(pool)
+
+
+def _schedule(pool: ProcessPool, function: Callable[[], Any]) -> Future[Any]:
+    with _interrupts_held():
+        return pool.schedule(function)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts in here inherits this, so Ctrl-C cannot catch it while it imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _retire(pool: ProcessPool) -> threading.Thread:

@@ -101,7 +101,7 @@ def with_shared_names(truth: Boxes, tracks: Boxes) -> tuple[Boxes, Boxes]:
 def scored_frames(frames: FrameRanges | str | None, truth: Boxes, tracks: Boxes) -> FrameRanges:
     """Those asked for, else those that the truth states, else all up to the last box."""
     if isinstance(frames, str):
-        return FrameRanges.parse(frames)
+        return truth.stated.without_skipped(FrameRanges.parse(frames))
     if frames is not None:
         return frames
     if truth.stated.frames is not None:

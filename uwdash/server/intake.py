@@ -11,14 +11,15 @@ from anyio import to_thread
 
 from uwdash.errors import InputError, NotFoundError
 from uwdash.formats.sequence import Source
-from uwdash.sequences import Sequence, read_sequence
+from uwdash.sequences import read_sequence
 from uwdash.server.fetching import fetch
 from uwdash.ui.site import site
 from uwdash.workspace.allowed import allowed_source
+from uwdash.workspace.drafts import known_video
 from uwdash.workspace.library import add_sequence, unused_video_name
 from uwdash.workspace.records import Video
 from uwdash.workspace.uploads import drop_upload
-from uwdash.workspace.video_files import checked_footage, describe_file
+from uwdash.workspace.video_files import checked_footage
 
 
 @contextmanager
@@ -62,24 +63,10 @@ def _named_or_in_folder(link: str) -> Video:
 def _add(source: Source, name: str | None) -> Video:
     """Footage that is sent again finds its earlier self, and so its cached runs."""
     workspace, sequence = site().workspace, read_sequence(source)
-    if (known := _known(sequence, name)) and not (sequence.truth or sequence.detections):
+    known = known_video(workspace, replace(sequence, name=name or sequence.name), bool(name))
+    if known and not (sequence.truth or sequence.detections):
         with suppress(InputError):  # Its file has gone, and this one takes its place.
             checked_footage(workspace, known)
             return known
     name = known.name if known else name or unused_video_name(workspace, sequence.name)
     return add_sequence(workspace, replace(sequence, name=name))
-
-
-def _known(sequence: Sequence, name: str | None) -> Video | None:
-    workspace, footage = site().workspace, sequence.footage
-    names = re.escape(name.strip()) if name else rf"{re.escape(sequence.name.strip())}(-\d+)?"
-
-    def is_likely(video: Video) -> bool:
-        same_file = footage.video and not name and workspace.footage(video).video == footage.video
-        named = same_file or re.fullmatch(names, video.name, re.IGNORECASE)
-        return bool(named) and video.frame_count == footage.frame_count
-
-    if not (likely := list(filter(is_likely, workspace.videos))):
-        return None
-    content = describe_file(workspace, footage.video)["content_hash"] if footage.video else None
-    return next((video for video in likely if video.content_hash == content), None)

@@ -1,6 +1,5 @@
 """Starting runs, and watching, cancelling and retrying the jobs that compute them."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from anyio import to_thread
@@ -8,8 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import Field
 
 from uwdash.detect.detector import DetectorConfig
-from uwdash.errors import InputError
-from uwdash.jobs.grids import Grid, find_preset
+from uwdash.jobs.grids import chosen_grid
 from uwdash.jobs.reports import describe_job_runs
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.status import cancel_job, job_progress
@@ -47,12 +45,8 @@ class RunOrder(Body):
     overlay: bool = Field(False, description="Also draw each run's tracks on its video.")
 
     def request(self) -> RunRequest:
-        if not (self.trackers or self.preset):
-            raise InputError("Give `trackers` or a `preset`.")
-        grid = find_preset(site().workspace, self.preset) if self.preset else Grid(())
-        given = self.model_dump(include={"trackers", "strides", "scales", "protocol"})
-        given["parameters"] = {**grid.parameters, **self.parameters}
-        grid = replace(grid, **{name: value for name, value in given.items() if value})
+        choices = self.model_dump(include={"trackers", "strides", "scales", "protocol"})
+        grid = chosen_grid(site().workspace, self.preset, self.parameters, **choices)
         configs = grid.configs()
         check_models(configs, self.detector)
         scoring = ScoreConfig.checked(

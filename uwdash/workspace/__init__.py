@@ -1,15 +1,21 @@
 """A workspace: the DuckDB catalog and the hashed artifacts in one folder."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from uwdash.errors import InputError, NotFoundError
+from uwdash.errors import InputError, NotFoundError, explain
 from uwdash.footage import Footage
 from uwdash.workspace.artifacts import Artifacts
 from uwdash.workspace.catalog import Catalog
 from uwdash.workspace.records import Basis, Detections, Run, Video
+
+
+def name_key(name: str) -> str:
+    """What two spellings of a video's name share. macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
 class Workspace:
@@ -20,7 +26,10 @@ class Workspace:
         self.folder = Path(chosen).expanduser().resolve()
         if self.folder.is_file():
             raise InputError(f"The workspace must be a folder, and {self.folder} is a file.")
-        self.catalog = Catalog(self.folder)
+        try:
+            self.catalog = Catalog(self.folder)
+        except OSError as error:
+            raise OSError(f"The workspace cannot be opened. {explain(error)}") from error
         self.artifacts = Artifacts(self.folder)
 
     @property
@@ -29,8 +38,8 @@ class Workspace:
 
     def video(self, name_or_id: str) -> Video:
         videos = self.catalog.all(Video)
-        named = {video.name.casefold(): video for video in videos.values()}
-        if video := videos.get(name_or_id) or named.get(name_or_id.strip().casefold()):
+        named = {name_key(video.name): video for video in videos.values()}
+        if video := videos.get(name_or_id) or named.get(name_key(name_or_id)):
             return video
         known = ", ".join(video.name for video in self.videos[:20]) or "none yet"
         raise NotFoundError(f"The workspace has no video {name_or_id!r}. Its videos: {known}.")

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from uwdash.detect.models import is_shareable_name
 from uwdash.errors import InputError, NotFoundError
-from uwdash.formats.sequence import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Source, read_source
+from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from uwdash.formats.sequence import Source, read_source
 
 if TYPE_CHECKING:
     from uwdash.detect.detector import DetectorConfig

@@ -1,11 +1,8 @@
 """Immutable files named by hash. They are written by atomic rename and read without a lock."""
 
 import json
-import os
 import re
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +12,8 @@ from filelock import BaseFileLock, FileLock
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
-from uwdash.hashing import hash_boxes
+from uwdash.files import replacing
+from uwdash.hashing import LENGTH, hash_boxes
 
 Kind = Literal["inputs", "detections", "cues", "tracks", "scores", "previews", "overlays"]
 
@@ -28,6 +26,10 @@ class Artifacts:
 
     def folder(self, kind: Kind) -> Path:
         return self.root / "artifacts" / kind
+
+    def files(self, kind: Kind) -> list[Path]:
+        """The files that are named by a hash. Any others are not ours."""
+        return list(self.folder(kind).glob("[0-9a-f]" * LENGTH + "*.*"))
 
     def path(self, kind: Kind, key: str, suffix: str) -> Path:
         if not re.fullmatch("[0-9a-f]+", key):
@@ -43,14 +45,14 @@ class Artifacts:
         return self.path(kind, key, ".json").exists()
 
     def summary(self, kind: Kind, key: str) -> dict[str, Any]:
-        return _read_summary(self.path(kind, key, ".json"))
+        return _read_summary(*_marked(self.path(kind, key, ".json")))
 
     def write_summary(self, kind: Kind, key: str, summary: dict[str, Any]) -> None:
         with atomic(self.path(kind, key, ".json")) as draft:
             draft.write_text(json.dumps(summary), "utf-8")
 
     def boxes(self, kind: Kind, key: str) -> Boxes:
-        return _read_boxes(self.path(kind, key, ".parquet"))
+        return _read_boxes(*_marked(self.path(kind, key, ".parquet")))
 
     def write_boxes(self, kind: Kind, key: str, boxes: Boxes) -> None:
         from uwdash.formats import parquet
@@ -65,28 +67,29 @@ class Artifacts:
         return key
 
 
-@contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """A draft file that becomes `path` once it is whole and on the disk."""
+def atomic(path: Path) -> AbstractContextManager[Path]:
+    """A draft of an artifact. Drafts have a folder, so that those of a crash can be found."""
     drafts = path.parent / "drafts"
     drafts.mkdir(parents=True, exist_ok=True)
-    draft = drafts / f"{secrets.token_hex(8)}{path.suffix}"
-    try:
-        yield draft
-        with draft.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    return replacing(path, drafts)
+
+
+def _marked(path: Path) -> tuple[Path, tuple[int, ...]]:
+    """A detector's first pass can be freed, and then written again with other frames."""
+    fact = path.stat()
+    return path, (fact.st_ino, fact.st_size, fact.st_mtime_ns)
 
 
 @lru_cache(4096)
-def _read_summary(path: Path) -> dict[str, Any]:
-    return dict(json.loads(path.read_bytes()))
+def _read_summary(path: Path, mark: tuple[int, ...]) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except ValueError:
+        raise InputError(f"{path} is damaged or cut short.") from None
 
 
 @lru_cache(6)
-def _read_boxes(path: Path) -> Boxes:
+def _read_boxes(path: Path, mark: tuple[int, ...]) -> Boxes:
     from uwdash.formats import parquet
 
     return parquet.read(path)

@@ -16,6 +16,7 @@ import duckdb
 from filelock import FileLock
 
 from uwdash.errors import InputError, NotFoundError
+from uwdash.files import replacing
 from uwdash.workspace.records import Record, VideoRecord
 from uwdash.workspace.schema import MIGRATIONS
 
@@ -26,6 +27,8 @@ OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+_UNUSABLE = (duckdb.OperationalError, duckdb.FatalException, duckdb.CatalogException)
+"""A full disk, a damaged file, or another program that holds it."""
 
 
 class Catalog:
@@ -109,9 +112,9 @@ class Catalog:
                 duckdb.connect(self.file, read_only, OFFLINE | {"threads": 1}) as opened,
             ):
                 yield opened
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            # A full disk, or another program that holds the file.
-            raise OSError(f"The catalog {self.file} cannot be used. {error}") from error
+        except _UNUSABLE as error:
+            cause = str(error).splitlines()[0]
+            raise OSError(f"The catalog {self.file} cannot be used. {cause}") from error
 
     def _migrate(self) -> None:
         with self.lock:
@@ -129,17 +132,12 @@ class Catalog:
                     _apply_migrations(database, found)
 
     def _create(self) -> None:
-        # Built under another name, so that a crash cannot leave half a catalog.
-        draft = self.file.with_name(f".{secrets.token_hex(8)}.partial")
         try:
-            with duckdb.connect(draft, config=OFFLINE) as database:
+            with replacing(self.file) as draft, duckdb.connect(draft, config=OFFLINE) as database:
                 _apply_migrations(database, 0)
                 database.checkpoint()
-            draft.replace(self.file)
         except duckdb.Error as error:
             raise OSError(f"The catalog {self.file} cannot be created. {error}") from error
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _apply_migrations(database: duckdb.DuckDBPyConnection, found: int) -> None:

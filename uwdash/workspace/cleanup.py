@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from uwdash.hashing import LENGTH
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Kind
 from uwdash.workspace.records import Basis, Detections, Flag, Job, Record, Run, Score, Video
-from uwdash.workspace.video_files import OWN_VIDEOS, own_folder
+from uwdash.workspace.video_files import own_folder, own_folders
 
 RECOMPUTABLE: tuple[Kind, ...] = ("cues", "previews", "overlays")
 ABANDONED_SECONDS = 24 * 3600
@@ -76,7 +77,7 @@ def disk_use(workspace: Workspace) -> dict[str, int]:
     kinds = {kind: _size([workspace.artifacts.folder(kind)]) for kind in get_args(Kind)}
     return {
         "catalog": _size([workspace.catalog.file]),
-        "videos": _size([workspace.folder / OWN_VIDEOS]),
+        "videos": _size(own_folders(workspace)),
         **kinds,
         "freeable": _size(_freeable(workspace)),
     }
@@ -87,7 +88,7 @@ def free_space(workspace: Workspace, detector_output: bool = False) -> int:
     with workspace.catalog.lock:
         paths = _freeable(workspace)
         if detector_output and not _is_busy(workspace):
-            paths += workspace.artifacts.folder("detections").glob("*.*")
+            paths += workspace.artifacts.files("detections")
         freed = _size(paths)
         _remove(paths)
     return freed
@@ -101,11 +102,11 @@ def _freeable(workspace: Workspace) -> list[Path]:
     artifacts = workspace.artifacts
     kinds = () if _is_busy(workspace) else RECOMPUTABLE
     used = {own_folder(workspace, video) for video in workspace.videos}
-    uploads = [path for path in (workspace.folder / OWN_VIDEOS).glob("*") if path not in used]
+    uploads = [path for path in own_folders(workspace) if path not in used]
     drafts = [path for kind in get_args(Kind) for path in artifacts.folder(kind).glob("drafts/*")]
     deadline = time.time() - ABANDONED_SECONDS
     return [
-        *(path for kind in kinds for path in artifacts.folder(kind).glob("*.*")),
+        *(path for kind in kinds for path in artifacts.files(kind)),
         *(path for path in uploads + drafts if path.stat().st_mtime < deadline),
         *_unused_artifacts(workspace),
     ]
@@ -116,23 +117,27 @@ def _unused_artifacts(workspace: Workspace) -> list[Path]:
     if _is_busy(workspace):
         return []
     catalog = workspace.catalog
+    footage = {video.content_hash for video in workspace.videos}
     used: dict[Kind, set[str | None]] = {
         "inputs": {basis.truth for basis in catalog.all(Basis).values()}
         | {found.boxes for found in catalog.all(Detections).values()},
         "tracks": {run.tracks for run in catalog.all(Run).values()},
         "scores": {score.artifact for score in catalog.all(Score).values()},
+        # Their names begin with the hash of the footage that they show.
+        "previews": footage,
+        "overlays": footage,
     }
     return [
         path
         for kind, keys in used.items()
-        for path in workspace.artifacts.folder(kind).glob("*.*")
-        if path.name.partition(".")[0] not in keys
+        for path in workspace.artifacts.files(kind)
+        if path.name[:LENGTH] not in keys
     ]
 
 
 def _size(paths: Iterable[Path]) -> int:
     total = 0
-    for path in paths:
+    for path in set(paths):
         for file in path.rglob("*") if path.is_dir() else [path]:
             with suppress(FileNotFoundError):
                 total += file.stat().st_size if file.is_file() else 0

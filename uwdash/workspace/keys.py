@@ -1,11 +1,12 @@
 """The two keys of a shared server, in a file that only its operator can read."""
 
-import os
 import secrets
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
+
+from uwdash.files import replacing
 
 Role = Literal["view", "edit"]
 ROLES: tuple[Role, ...] = ("view", "edit")
@@ -45,8 +46,8 @@ class Keys:
         return FileLock(self.folder / "lock", mode=0o600)
 
     def _replace(self, role: Role) -> str:
-        key, draft = f"{role}-{secrets.token_hex(20)}", self.folder / "draft"
-        with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(key)
-        draft.replace(self.folder / role)
+        key = f"{role}-{secrets.token_hex(20)}"
+        with replacing(self.folder / role) as draft:
+            draft.touch(0o600)
+            draft.write_text(key, "utf-8")
         return key

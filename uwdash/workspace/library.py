@@ -9,7 +9,7 @@ from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_boxes, hash_of
 from uwdash.sequences import Sequence
-from uwdash.workspace import Workspace
+from uwdash.workspace import Workspace, name_key
 from uwdash.workspace.records import Basis, Detections, Record, Run, Video
 from uwdash.workspace.video_files import describe_file
 
@@ -137,7 +137,7 @@ def usual_frames(truth: Boxes, frame_count: int, basis: Basis | None = None) -> 
 
 
 def _named(workspace: Workspace, name: str) -> Video | None:
-    return next((v for v in workspace.videos if v.name.casefold() == name.casefold()), None)
+    return next((v for v in workspace.videos if name_key(v.name) == name_key(name)), None)
 
 
 def _known_or_new(
@@ -180,7 +180,8 @@ def _with_truth(
     made_from: str | None,
 ) -> Basis:
     check_fit(truth, video.name, video.frame_count, "truth")
-    scored = _checked_frames(frames or usual_frames(truth, video.frame_count, basis), video)
+    usual = usual_frames(truth, video.frame_count, basis)
+    scored = _checked_frames(truth.stated.without_skipped(frames) if frames else usual, video)
     if hash_boxes(truth) == basis.truth:
         return basis.changed(frames=scored, truth_made_from=made_from or basis.truth_made_from)
     return basis.changed(
@@ -216,9 +217,9 @@ def _detections(
 
 
 def _unused_name(name: str, taken: Iterable[str]) -> str:
-    used = {other.casefold() for other in taken}
+    used = set(map(name_key, taken))
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-    return next(candidate for candidate in names if candidate.casefold() not in used)
+    return next(candidate for candidate in names if name_key(candidate) not in used)
 
 
 def check_fit(boxes: Boxes, name: str, frame_count: int, what: str) -> None:

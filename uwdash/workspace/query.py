@@ -53,6 +53,8 @@ def query(sql: str, workspace: Workspace | str | Path | None = None) -> "pd.Data
             if paths and view in sql.lower():
                 _create_artifact_view(database, view, paths)
         try:
+            if not database.extract_statements(sql):
+                raise InputError("The query is empty.")
             return database.execute(sql).df()
         except duckdb.Error as error:
             raise InputError(str(error).split("\n\nLINE")[0]) from None

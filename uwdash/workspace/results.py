@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
-from uwdash.hashing import hash_of
+from uwdash.hashing import hash_of, library_version
 from uwdash.scoring.config import SCORING_VERSION, ScoreConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Artifacts
@@ -52,10 +52,15 @@ def truth_of(workspace: Workspace, basis: Basis) -> Boxes | None:
     return basis.prepare(workspace.artifacts.boxes("inputs", basis.truth)) if basis.truth else None
 
 
+def scorer_versions(config: ScoreConfig) -> tuple[int, str | None]:
+    """Our scorer's version, and that of the library that does the protocol's matching."""
+    matcher = library_version("motmetrics") if config.protocol == "motmetrics" else None
+    return SCORING_VERSION, matcher
+
+
 def score_id(run_id: str, basis_id: str, config: ScoreConfig) -> str:
-    return hash_of(
-        run_id, basis_id, config.iou, config.protocol, config.match_species, SCORING_VERSION
-    )
+    settings = config.iou, config.protocol, config.match_species
+    return hash_of(run_id, basis_id, settings, scorer_versions(config))
 
 
 def find_score(workspace: Workspace, run: Run, basis: Basis, config: ScoreConfig) -> Score | None:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from uwdash import limits
 from uwdash.errors import InputError
 from uwdash.workspace import Workspace
-from uwdash.workspace.video_files import OWN_VIDEOS, own_folder
+from uwdash.workspace.video_files import OWN_VIDEOS, is_own_folder, own_folder
 
 NAME_BYTES = 180
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -48,9 +48,9 @@ def check_room(workspace: Workspace, size: int) -> None:
 
 def uploaded_file(workspace: Workspace, id: str) -> Path | None:
     """The file of a finished upload, if it is still there."""
-    if not re.fullmatch("[0-9a-f]{16}", id):
-        return None
-    return next((workspace.folder / OWN_VIDEOS / id).glob("[!.]*"), None)
+    folder = workspace.folder / OWN_VIDEOS / id
+    is_upload = folder.name == id and is_own_folder(workspace, folder)
+    return next(folder.glob("[!.]*"), None) if is_upload else None
 
 
 def drop_upload(workspace: Workspace, file: Path) -> None:
@@ -58,5 +58,5 @@ def drop_upload(workspace: Workspace, file: Path) -> None:
     folder = file.parent
     with workspace.catalog.lock:
         used = {own_folder(workspace, video) for video in workspace.videos}
-        if folder.parent == workspace.folder / OWN_VIDEOS and folder not in used:
+        if is_own_folder(workspace, folder) and folder not in used:
             shutil.rmtree(folder, ignore_errors=True)

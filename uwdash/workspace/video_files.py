@@ -1,5 +1,6 @@
 """The files behind videos: where they are, and whether they are still the same."""
 
+import re
 import secrets
 import shutil
 from pathlib import Path
@@ -20,6 +21,17 @@ def new_video_folder(workspace: Workspace) -> Path:
     return folder
 
 
+def is_own_folder(workspace: Workspace, folder: Path) -> bool:
+    """A workspace may be a project's folder, where `videos` holds the user's footage too."""
+    named_by_us = re.fullmatch("[0-9a-f]{16}", folder.name)
+    return bool(named_by_us) and folder.parent == workspace.folder / OWN_VIDEOS
+
+
+def own_folders(workspace: Workspace) -> list[Path]:
+    inside = (workspace.folder / OWN_VIDEOS).glob("*")
+    return [folder for folder in inside if is_own_folder(workspace, folder)]
+
+
 def copy_in(workspace: Workspace, file: Path) -> Path:
     return Path(shutil.copy(file, new_video_folder(workspace)))
 
@@ -27,8 +39,9 @@ def copy_in(workspace: Workspace, file: Path) -> Path:
 def own_folder(workspace: Workspace, video: Video) -> Path | None:
     """The folder that holds this video, if the workspace owns it."""
     parts = Path(video.path or "").parts
-    owned = len(parts) > 2 and parts[0] == OWN_VIDEOS and ".." not in parts
-    return workspace.folder.joinpath(*parts[:2]) if owned else None
+    folder = workspace.folder.joinpath(*parts[:2])
+    owned = len(parts) > 2 and ".." not in parts and is_own_folder(workspace, folder)
+    return folder if owned else None
 
 
 def describe_file(workspace: Workspace, file: Path) -> dict[str, str]:

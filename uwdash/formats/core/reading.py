@@ -109,6 +109,11 @@ def _import(source: str, content: list[File] | File, request: Request) -> Import
         assert format.read
         rows = format.read(files[0], request)
     boxes = _fitted(source, checked_boxes(source, rows, request), rows, request)
+    if request.role == "detections" and boxes.stated.is_sampled and boxes.stated.step > 1:
+        rows.notes.append(
+            f"The detector saw one frame in {boxes.stated.step}. Track with that stride, or a "
+            "multiple of it: on the frames in between, a tracker would find every animal gone."
+        )
     counts = [f"Converted, {why}: {count:,}." for why, count in (+rows.converted).items()]
     counts += [f"Ignored, {why}: {count:,}." for why, count in (+rows.ignored).items()]
     ignored = rows.ignored.total()

@@ -1,11 +1,10 @@
 """Writing boxes in any format. A file is replaced whole, or not at all."""
 
-import os
-import uuid
 from pathlib import Path
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
+from uwdash.files import replacing
 from uwdash.footage import Footage
 from uwdash.formats.core.format import Format, Output, writable_formats
 
@@ -40,22 +39,11 @@ def write_boxes(
             path.write_bytes(_encode(boxes, chosen, Output(footage)))
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(path, _encode(boxes, chosen, Output(footage, path)))
+            content = _encode(boxes, chosen, Output(footage, path))
+            with replacing(path.resolve()) as draft:
+                draft.write_bytes(content)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _encode(boxes: Boxes, format: Format, output: Output) -> bytes:
