@@ -32,6 +32,7 @@ from uwdash.workspace.uploads import drop_upload
 from uwdash.workspace.video_files import checked_footage
 
 EARLIER_SHOWN = 8
+STRIDE_HELP = "Detect on every Nth frame. With a trained model, that saves most of the time."
 MOVING_CAMERA = (
     "**For a moving camera,** such as an ROV's or a diver's, a detector has to know what your "
     "animals look like. Change the settings and choose a model under *Detector and tracker*, train "
@@ -96,11 +97,18 @@ def ask() -> None:
         with st.expander("Detector and tracker"):
             detector = run_form.choose_detector(["model"])
             tracker = view.choose("Tracker", "tracker", run_form.tracker_labels(), "remora")
-            stride = view.number("Stride", "stride", 1, 1, 1000, help=run_form.STRIDE_HELP)
+            stride = view.number("Stride", "stride", 1, 1, 1000, help=STRIDE_HELP)
+            help = "Anything that shows for fewer frames is taken for a flicker."
+            shortest = view.number(
+                "Shortest track, in frames", "min_length", 3, 1, 10**6, help=help
+            )
         detector = DetectorConfig.checked(model=detector.model, min_size=min_size)
-        grid, icon = Grid([tracker], [stride]), ":material/play_arrow:"
+        grid = Grid([tracker], [stride], parameters={"min_length": shortest})
         change_button(
-            "Track the animals", lambda: start(source, detector, grid), type="primary", icon=icon
+            "Track the animals",
+            lambda: start(source, detector, grid),
+            type="primary",
+            icon=":material/play_arrow:",
         )
     if source:
         with picture:

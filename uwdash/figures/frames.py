@@ -1,16 +1,20 @@
 """A few frames with their boxes drawn, to judge by eye whether the two belong together."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from uwdash.boxes import Boxes
 from uwdash.footage import Footage
+from uwdash.species import UNLABELLED
 from uwdash.video import read_frames
 from uwdash.video.crops import jpeg
 from uwdash.video.overlay import draw_boxes
+from uwdash.video.pixels import resized, scaled_size
 
 _LONGER_SIDE = 720
+_MOST_NAMED = 10
 _WATER = (43, 32, 16)
 
 
@@ -28,13 +32,22 @@ def sample_frames(boxes: Boxes, footage: Footage, count: int = 3) -> dict[int, b
         return {}
     frames = np.unique(np.quantile(numbers, np.linspace(0.1, 0.9, count), method="nearest"))
     width, height = extent(boxes, footage)
-    scale = min(1.0, _LONGER_SIDE / max(width, height))
+    scale = _LONGER_SIDE / max(width, height)
+    size = scaled_size((width, height), scale)
     if footage.video:
-        images = dict(read_frames(footage.video, frames, scale))
+        images = {n: resized(image, size) for n, image in read_frames(footage.video, frames)}
     else:
-        shape = (max(round(height * scale), 1), max(round(width * scale), 1), 3)
-        images = dict.fromkeys(frames.tolist(), np.full(shape, _WATER, np.uint8))
-    return {n: jpeg(draw_boxes(image, boxes.between(n, n), scale)) for n, image in images.items()}
+        images = dict.fromkeys(frames.tolist(), np.full((*size[::-1], 3), _WATER, np.uint8))
+    return {
+        n: jpeg(draw_boxes(image, _legible(boxes.between(n, n)), scale))
+        for n, image in images.items()
+    }
+
+
+def _legible(boxes: Boxes) -> Boxes:
+    """In a crowd, names would hide the boxes."""
+    unnamed = (UNLABELLED,) * len(boxes.species_names)
+    return replace(boxes, species_names=unnamed) if len(boxes) > _MOST_NAMED else boxes
 
 
 @lru_cache(8)

@@ -116,7 +116,7 @@ def _control(
         if value is not None:
             st.session_state[shared["key"]] = value
     if "enum" in field or choices is not None:
-        options = list(dict.fromkeys(filter(None, [*field.get("enum", choices), value])))
+        options = list(dict.fromkeys(filter(None, [*(choices or field.get("enum", ())), value])))
         index = options.index(first) if first else None
         st.selectbox(label, options, index, accept_new_options="enum" not in field, **shared)
     elif field["type"] == "string":

@@ -20,7 +20,7 @@ from uwdash.workspace.records import Video
 
 Number = TypeVar("Number", int, float)
 
-STRIDE_HELP = "The tracker gets detections on every Nth frame. Type any other whole number."
+_STRIDE_HELP = "The tracker gets detections on every Nth frame. Type any other whole number."
 _SCALE_HELP = "The size at which a tracker sees the image. Type any other number up to 1."
 _USUAL = Grid(("remora", "bytetrack", "ocsort"))
 
@@ -62,7 +62,7 @@ def choose_trackers(preset: Grid) -> list[Tracker]:
 
 
 def choose_strides(default: Sequence[int], key: str = "stride") -> list[int]:
-    return _numbers("Strides", key, int, (1, 2, 3, 5, 10, 20, 30), default, STRIDE_HELP)
+    return _numbers("Strides", key, int, (1, 2, 3, 5, 10, 20, 30), default, _STRIDE_HELP)
 
 
 def choose_scales(default: Sequence[float]) -> list[float]:

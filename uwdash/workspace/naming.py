@@ -40,15 +40,15 @@ def counts_as(species_map: Mapping[str, str], name: str) -> str:
 def set_species_map(workspace: Workspace, video: Video, wanted: Mapping[str, str]) -> Video:
     """A name that is mapped to a member of a group joins that group. Annotated taxa follow."""
     basis = workspace.basis(video)
-    steps = {old: new.strip() for old, new in wanted.items() if new.strip() not in ("", old)}
+    latest = {species_key(old): (old, new.strip()) for old, new in wanted.items()}
+    steps = {old: new for old, new in latest.values() if new not in ("", old)}
     species_map = {old: _last_step(steps, old) for old in steps}
     annotated = set(map(species_key, basis.taxa))
-    names = [name.spelling for name in names_in(workspace, video)]
-    before = {name: species_key(counts_as(basis.species_map, name)) for name in names}
     true_names = [name.spelling for name in names_in(workspace, video) if name.true_boxes]
+    before = {name: species_key(counts_as(basis.species_map, name)) for name in true_names}
     taxa = {counts_as(species_map, name) for name in true_names if before[name] in annotated}
     # A taxon that was looked for and never seen is annotated too.
-    unseen = (t for t in basis.taxa if species_key(t) not in {before[n] for n in true_names})
+    unseen = (t for t in basis.taxa if species_key(t) not in before.values())
     taxa |= {counts_as(species_map, taxon) for taxon in unseen}
     return change_basis(workspace, video, species_map=species_map, taxa=sorted(taxa))
 
