@@ -12,6 +12,7 @@ from uwdash.figures.species import (
 from uwdash.figures.tables import ALL_SPECIES
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.ui import drilldown, view
+from uwdash.ui.changes import change_button
 from uwdash.ui.comparing import choose_grouped
 from uwdash.ui.gallery import show_gallery
 from uwdash.ui.scope import choose_entry, choose_scope
@@ -21,7 +22,7 @@ from uwdash.ui.widgets import chart, empty_state, explain, table
 from uwdash.workspace.drilldown import REASONS, errors_of
 from uwdash.workspace.entries import Entry
 from uwdash.workspace.events import ERRORS
-from uwdash.workspace.flags import flagged_table
+from uwdash.workspace.flags import flagged_table, remove_flags
 from uwdash.workspace.labels import video_label
 from uwdash.workspace.species_errors import by_run, confusion, only_name, shares
 from uwdash.workspace.standings import species_table, standings
@@ -32,6 +33,7 @@ SCORES = ("hota", "mota", "idf1", "animals", "truth_boxes", "found", "named", "f
 # A finding on another page names only a run and a species. It means their false positives.
 if view.was_asked("species") and not view.was_asked("tab"):
     view.forget("tab", "kind", "cause", "in", "page", "nearest")
+workspace = site().workspace
 board = choose_scope()
 
 
@@ -162,7 +164,7 @@ def confused() -> None:
 
 
 def flagged() -> None:
-    rows = flagged_table(site().workspace, board.videos)
+    rows = flagged_table(workspace, board.videos)
     if rows.empty:
         empty_state(
             "No track of these videos is flagged. Where a false positive is an animal that the "
@@ -171,6 +173,10 @@ def flagged() -> None:
         return
     note = "For whoever corrects the truth. Frames count from 1. Flags change no score."
     table(rows, "flagged-tracks", caption=note)
+    names = rows["Video"] + ", " + rows["Tracker"] + ", track " + rows["Track"]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        done = st.multiselect("Flags that are dealt with", rows.index, format_func=names.get)
+        change_button("Remove these flags", lambda: remove_flags(workspace, done), not done)
 
 
 view.sections(

@@ -1,6 +1,7 @@
 """Figures of one species' errors: why, when and where."""
 
 from collections.abc import Mapping
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from uwdash.figures.species import UNDIMMED
+from uwdash.figures.species import LABELLED_BARS, row_targets
 from uwdash.figures.style import CAUSE_COLOURS, GREY, chart_label, chart_text, figure, row_axis
 
 _HEIGHT = 200
@@ -17,25 +18,19 @@ _FIXED = {"fixedrange": True}
 
 def cause_bars(counts: pd.Series, meanings: Mapping[str, str], chosen: str = "") -> go.Figure:
     """A bar for each cause, in the colours of `errors_over_time`. A point's `y` is its row."""
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": counts.tolist(),
-        "text": [f"{count:,}" for count in counts],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hovertext": [meanings[cause].replace(". ", ".<br>") for cause in counts.index],
-        "hoverinfo": "text",
-        "marker": {
-            "color": list(CAUSE_COLOURS.values()),
-            "opacity": [1 if chosen in ("", cause) else 0.3 for cause in counts.index],
-        },
-    }
+    reach = 1.4 * max(counts.max(), 1)
+    notes = ["<br>".join(wrap(meanings[cause], 40)) for cause in counts.index]
+    bars = {"x": counts.tolist(), "text": [f"{count:,}" for count in counts]}
     return figure(
-        [trace | UNDIMMED],
+        [
+            row_targets(reach, notes, [cause == chosen for cause in counts.index]),
+            LABELLED_BARS | bars | {"marker": {"color": list(CAUSE_COLOURS.values())}},
+        ],
         _HEIGHT,
         title=_title("Why"),
-        xaxis={"visible": False, "range": [0, 1.3 * max(counts.max(), 1)], **_FIXED},
+        barmode="overlay",
+        showlegend=False,
+        xaxis={"visible": False, "range": [0, reach], **_FIXED},
         yaxis=row_axis(list(counts.index)) | _FIXED,
     )
 

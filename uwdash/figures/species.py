@@ -25,8 +25,13 @@ from uwdash.scoring.glossary import GLOSSARY
 MOST_SPECIES = 20
 """Rows of a chart. The table under it has them all."""
 CLEAR = "rgba(0,0,0,0)"
-UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
-"""The page shows what is chosen in its own way, since a link can choose too."""
+LABELLED_BARS = {
+    "type": "bar",
+    "orientation": "h",
+    "textposition": "outside",
+    "constraintext": "none",
+    "hoverinfo": "skip",
+}
 
 _SCORE_MARKS = {"hota": (BLUE, "circle"), "idf1": (GREEN, "square"), "mota": (ORANGE, "diamond")}
 _LONGEST_NAME = 32
@@ -36,6 +41,21 @@ def species_label(name: str) -> str:
     """In italics and short enough for an axis. What stands in brackets is no species."""
     short = name if len(name) <= _LONGEST_NAME else f"{name[:18]}…{name[-13:]}"
     return chart_text(short) if name[:1] + name[-1:] == "()" else chart_species(short)
+
+
+def row_targets(reach: float, notes: list[str], chosen: list[bool]) -> dict[str, Any]:
+    """Bars that let a whole row take a click, however short its own bar. They shade the chosen."""
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": [reach] * len(notes),
+        "width": 1,
+        "hovertext": notes,
+        "hoverinfo": "text",
+        "hoverlabel": {"align": "left", "bgcolor": "#14232E", "font": {"color": "white"}},
+        "marker": {"color": ["#8883" if shaded else CLEAR for shaded in chosen]},
+        "showlegend": False,
+    }
 
 
 def share_bars(shares: pd.DataFrame, kind: str, title: str, chosen: str = "") -> go.Figure:
@@ -51,22 +71,16 @@ def share_bars(shares: pd.DataFrame, kind: str, title: str, chosen: str = "") ->
         f"<br>True boxes: {row.truth_boxes:,.0f} ({row.truth_share:.1%})"
         for row in rows.itertuples()
     ]
-    bars = {"type": "bar", "orientation": "h", "y": list(range(len(rows))), **UNDIMMED}
-    shown = bars | {"textposition": "outside", "constraintext": "none", "hoverinfo": "skip"}
     traces = [
-        shown
+        row_targets(reach, notes, [name == chosen for name in rows["species"]]),
+        LABELLED_BARS
         | {"name": title, "x": rows["error_share"].tolist(), "offset": -0.42, "width": 0.46}
         | {"text": [f"{r.errors:,.0f} ({r.error_share:.0%})" for r in rows.itertuples()]}
         | {"marker": {"color": KIND_COLOURS[kind]}},
-        shown
+        LABELLED_BARS
         | {"name": "True boxes", "x": rows["truth_share"].tolist(), "offset": 0.08, "width": 0.3}
         | {"texttemplate": "%{x:.0%}", "textfont": {"size": 10}}
         | {"marker": {"color": CLEAR, "line": {"color": GREY, "width": 1.5}}},
-        # The whole row takes a click, however short its bar.
-        bars
-        | {"x": [reach] * len(rows), "width": 1, "hovertext": notes, "hoverinfo": "text"}
-        | {"showlegend": False, "hoverlabel": {"align": "left"}}
-        | {"marker": {"color": ["#8883" if name == chosen else CLEAR for name in rows["species"]]}},
     ]
     return figure(
         traces,
@@ -171,7 +185,7 @@ def confusion_matrix(cells: pd.DataFrame) -> go.Figure:
         "hovertext": [[f"{row}, taken as {column}" for column in given] for row in true],
         "hovertemplate": "%{hovertext}<br>%{text} boxes, %{z:.1%} of the row<extra></extra>",
         "hoverongaps": False,
-        "colorscale": [[0, "#DCEBF5"], [1, "#00527F"]],
+        "colorscale": "Cividis",
         "zmin": 0,
         "zmax": 1,
         "colorbar": {"title": {"text": "Share of the row", "side": "right"}, "thickness": 12}
@@ -182,4 +196,4 @@ def confusion_matrix(cells: pd.DataFrame) -> go.Figure:
     xaxis = {"tickvals": list(range(len(given))), "ticktext": given, "side": "top"}
     xaxis |= {"title": {"text": "Named as"}, "showgrid": False, "zeroline": False}
     yaxis = row_axis(true) | {"title": {"text": "True species"}}
-    return figure([trace], 190 + 36 * len(true), xaxis=xaxis, yaxis=yaxis)
+    return figure([trace], 190 + 28 * len(true), xaxis=xaxis, yaxis=yaxis)

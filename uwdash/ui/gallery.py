@@ -12,7 +12,7 @@ from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
 from uwdash.workspace.drilldown import CORNERS, Errors
-from uwdash.workspace.flags import LONGEST_NOTE, flag_on, set_flag
+from uwdash.workspace.flags import LONGEST_NOTE, flagged_tracks, set_flag
 from uwdash.workspace.gallery import Card, cards
 from uwdash.workspace.labels import video_label
 from uwdash.workspace.playback import frame_size
@@ -84,7 +84,7 @@ def _describe(errors: Errors, card: Card) -> dict[str, Any]:
         facts[0] += f" · conf. {card.confidence:.2f}"
     query = urlencode({"frame": card.frame, **dict(zip(CORNERS, card.box, strict=True))})
     crop = route_url(f"/api/review/videos/{video.id}/crop?{query}")
-    flag = flag_on(workspace, card.result.run, card.id)
+    flag = flagged_tracks(workspace, card.result.run).get(card.id)
     return {
         "title": f"{_role(errors).capitalize()} {card.name}",
         "count": f"{card.errors:,} {noun}",

@@ -1,5 +1,6 @@
 """SQL over one score's events, read from its Parquet file only as far as a query needs."""
 
+import glob
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def ask(file: Path, sql: str, **values: Any) -> pa.Table:
     source = "FROM read_parquet($file, hive_partitioning = false)"
     query = f"WITH events AS NOT MATERIALIZED ({source}) FROM ({sql})"
     with _database().cursor() as cursor:
-        return cursor.sql(query, params=values | {"file": str(file)}).to_arrow_table()
+        return cursor.sql(query, params=values | {"file": glob.escape(str(file))}).to_arrow_table()
 
 
 def name_of(role: str) -> str:

@@ -15,13 +15,14 @@ from uwdash.jobs.media import playable_file
 from uwdash.jobs.requests import PreviewRequest
 from uwdash.ui import view
 from uwdash.ui.jobs import show_job
-from uwdash.ui.site import route_url, site
+from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
 from uwdash.workspace.entries import Entry, Result
+from uwdash.workspace.flags import flagged_tracks, set_flag
 from uwdash.workspace.labels import video_label
 from uwdash.workspace.playback import frame_size, source_file
-from uwdash.workspace.records import Video
+from uwdash.workspace.records import Job, Video
 from uwdash.workspace.timelines import timeline
 
 _DEFAULTS = {
@@ -37,6 +38,13 @@ def show_player(shown: Sequence[tuple[Entry, Result]]) -> None:
     start = _start(result)
     with st.container():
         footage = _footage(video)
+
+    def take_flag() -> None:
+        change = st.session_state["player"]["flagged"]
+        if can_change():
+            run = shown[change["pane"]][1].run
+            set_flag(workspace, run, int(change["track"]), "" if change["flagged"] else None)
+
     component(Path(__file__).with_name("player"))(
         key="player",
         data={
@@ -49,8 +57,11 @@ def show_player(shown: Sequence[tuple[Entry, Result]]) -> None:
             "zones": [zone.points for zone in result.basis.zones],
             "hasTruth": result.basis.truth is not None,
             "runs": [_describe(entry, own) for entry, own in shown],
+            "flags": [list(map(str, flagged_tracks(workspace, own.run))) for _, own in shown],
+            "canFlag": can_change(),
             **footage,
         },
+        on_flagged_change=take_flag,
     )
 
 
@@ -77,7 +88,7 @@ def _footage(video: Video) -> dict[str, Any]:
         say(f"{plain(problem)} The boxes are drawn on a blank frame.")
         return {}
     if not playable_file(workspace, video):
-        job = site().runner.ensure(PreviewRequest(video=video.id))
+        job = _preview_job(video)
         if job.status != "done":
             show_job(job)
             st.caption("Browsers cannot play this file frame by frame. Its boxes are shown now.")
@@ -90,6 +101,14 @@ def _footage(video: Video) -> dict[str, Any]:
         "times": route_url(f"/api/review/videos/{video.id}/times"),
         "rate": preview_rate(workspace.footage(video)),
     }
+
+
+def _preview_job(video: Video) -> Job:
+    """One that was cancelled stays so, until somebody retries it."""
+    request = PreviewRequest(video=video.id)
+    jobs, asked = site().workspace.catalog.all(Job).values(), request.model_dump()
+    cancelled = (job for job in jobs if job.status == "cancelled" and job.request == asked)
+    return next(cancelled, None) or site().runner.ensure(request)
 
 
 def _describe(entry: Entry, result: Result) -> dict[str, Any]:

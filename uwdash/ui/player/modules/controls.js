@@ -83,7 +83,7 @@ function savePicture({ panes, data, clock }) {
 function connectFields(player, actions) {
   const { root, state, data } = player;
   const named = (name) => player.part(`[name="${name}"]`);
-  const [frame, speed, labels, play, follow] = ["frame", "speed", "labels", "play", "follow"].map(named);
+  const [frame, speed, labels, play, follow, flag] = ["frame", "speed", "labels", "play", "follow", "flag"].map(named);
   const slider = player.part('[type="range"]');
   for (const button of root.querySelectorAll("button")) button.onclick = actions[button.name];
   // After a click, Space should play, and not press the same control again.
@@ -102,19 +102,25 @@ function connectFields(player, actions) {
   speed.replaceChildren(...SPEEDS.map((value) => element("option", { value }, `${value}×`)));
   speed.onchange = () => player.change({ speed: Number(speed.value) });
   labels.onchange = () => player.change({ labels: labels.value });
+  flag.disabled = !data.canFlag;
+  flag.onchange = () => player.sendFlag({ pane: state.selection.pane, track: state.selection.id, flagged: flag.checked });
 
   let before;
   player.onchange = () => {
     if (!frame.matches(":focus")) frame.value = state.frame;
     slider.value = state.frame;
-    const now = [player.clock.playing, state.speed, state.labels, state.follow, !state.selection, player.stories.flat().length].join();
+    const story = player.stories.find((own) => own.length);
+    const flagged = Boolean(player.flags[state.selection?.pane]?.includes(state.selection.id));
+    const now = JSON.stringify([player.clock.playing, state.speed, state.labels, state.follow, state.selection, !story, flagged]);
     if (now === before) return;
     before = now;
     root.classList.toggle("playing", player.clock.playing);
     play.ariaLabel = player.clock.playing ? "Pause" : "Play";
     [speed.value, labels.value, follow.ariaPressed] = [state.speed, state.labels, state.follow];
     follow.parentElement.hidden = !state.selection;
-    named("toStart").disabled = !player.stories.flat().length;
+    named("toStart").disabled = !story;
+    flag.checked = flagged;
+    flag.parentElement.hidden = !(flagged || story?.some(({ kind }) => kind === "false positive"));
   };
   player.onchange();
 }

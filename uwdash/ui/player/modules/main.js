@@ -7,10 +7,17 @@ import { fromLink } from "./state.js";
 let mounted;
 let kept;
 
-export function mount(root, data) {
+export function mount(root, { flags, ...data }, sendFlag) {
   const contents = JSON.stringify(data);
-  if (mounted?.root === root && mounted.contents === contents) return;
-  unmount(mounted?.root);
+  if (mounted?.root !== root || mounted.contents !== contents) {
+    unmount(mounted?.root);
+    const player = start(root, data);
+    mounted = { root, contents, player, disconnect: connect(player) };
+  }
+  Object.assign(mounted.player, { flags, sendFlag }).draw();
+}
+
+function start(root, data) {
   const runs = data.runs.map(({ id }) => id);
   const fresh = kept?.ticket !== data.start.ticket;
   if (fresh) kept = { ticket: data.start.ticket, state: fromLink(data.start.values), runs };
@@ -22,9 +29,9 @@ export function mount(root, data) {
   }
   kept.runs = runs;
   const player = new Player(root, data, state);
-  mounted = { root, contents, player, disconnect: connect(player) };
   const problem = fresh && state.unknown.length ? `The player has no use for part of the link: ${state.unknown.join(", ")}.` : "";
   player.say(...(problem ? [problem] : []));
+  return player;
 }
 
 export function unmount(root) {

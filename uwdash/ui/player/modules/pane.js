@@ -8,7 +8,7 @@ import { frameCounts } from "./words.js";
 
 const TRAIL_FRAMES = 60;
 const SWITCH_LINGERS = 15;
-const FADED = 0.4;
+const FADED = 0.55;
 const ORDER = Object.keys(KINDS);
 
 export class Pane {
@@ -98,14 +98,15 @@ export class Pane {
         mark,
         box: place(mark.box),
         style: this.run.scored || mark.kind !== "track" ? KINDS[mark.kind] : trackStyle(mark.track),
-        alpha: !anyChosen || isChosen(mark) ? 1 : FADED,
+        chosen: isChosen(mark),
+        faded: anyChosen && !isChosen(mark),
       }))
       .filter(({ box }) => box[2] > 0 && box[3] > 0 && box[0] < size[0] && box[1] < size[1])
-      .sort((a, b) => a.alpha - b.alpha || ORDER.indexOf(a.mark.kind) - ORDER.indexOf(b.mark.kind));
-    for (const { mark, box, style, alpha } of items) {
-      pen.globalAlpha = alpha;
+      .sort((a, b) => a.chosen - b.chosen || ORDER.indexOf(a.mark.kind) - ORDER.indexOf(b.mark.kind));
+    for (const { mark, box, style, chosen, faded } of items) {
+      pen.globalAlpha = faded ? FADED : 1;
       outline(pen, style, box);
-      if (isChosen(mark) && !["truth", "switch"].includes(mark.kind)) halo(pen, box);
+      if (chosen && !["truth", "switch"].includes(mark.kind)) halo(pen, box);
     }
     pen.globalAlpha = 1;
     // An animal gets one label, from the most telling of its marks.

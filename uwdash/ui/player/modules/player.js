@@ -17,6 +17,8 @@ export class Player {
   /** Whether the boxes are hidden for a moment. */
   bare = false;
   stories = [];
+  /** For each run, the ids of its tracks that are flagged as real animals. */
+  flags = [];
   #shown;
   #camera;
   #found = [];
