@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -177,7 +178,7 @@ def _thinned(video: TuningVideo, every: int) -> TuningVideo:
 
 
 def ablation() -> Table:
-    changes: list[dict[str, float]] = [{}, {"min_evidence": 0}, {"bridge_seconds": 0}]
+    changes: list[dict[str, Any]] = [{}, {"min_evidence": 0}, {"bridge_seconds": 0}]
     changes += [
         {name: False}
         for name, field in RemoraParameters.model_fields.items()

@@ -145,7 +145,7 @@ def _side_by_side(
         tuned_metrics=tuned_metrics,
         default_metrics=default_metrics,
     )
-    comparison = compare(*([result.blocks for result in results] for results in (tuned, default)))
+    comparison = compare([one.blocks for one in tuned], [one.blocks for one in default])
     difference = comparison.by_metric.get(config.objective)
     return scores, difference.interval if difference else None
 

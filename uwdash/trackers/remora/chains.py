@@ -84,7 +84,7 @@ class Chains:
         return self.order[np.repeat(wanted, self.length)]
 
     def total(self, values: Floats) -> Floats:
-        return np.bincount(self.label, values)
+        return np.asarray(np.bincount(self.label, values), np.float64)
 
     def mean(self, values: Floats) -> Floats:
         return self.total(values) / self.length

@@ -32,8 +32,8 @@ COMPANY = 0.04
 def fixed_facts(seen: Sightings, weight: Floats, led_to: Ints) -> Floats:
     """`Model.facts`, less the hazard, which is fitted anew in each round."""
     crowd = len(seen) / (np.count_nonzero(np.diff(seen.step)) + 1)
-    density = crowd / np.prod(seen.view[2:] - seen.view[:2])
-    density = density + COMPANY * _company(seen.frame, seen.box) / seen.area
+    spread = crowd / np.prod(seen.view[2:] - seen.view[:2])
+    density = spread + COMPANY * _company(seen.frame, seen.box) / seen.area
     rivalry = np.log(density / seen.area) + DOUBLE * seen.cover(seen.score) * (1 - seen.score)
     return np.column_stack([CERTAINTY * weight, seen.species, np.zeros(len(seen)), rivalry, led_to])
 

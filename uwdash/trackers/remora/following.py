@@ -6,14 +6,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from cv2.typing import MatLike
 
 from uwdash.detect.frames import frames_of, scale_to
 from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.sightings import Sightings
-
-Grey = NDArray[np.uint8]
 
 WORKING_SIDE = 480
 GRID = np.array([(x, y) for x in (-0.22, 0, 0.22) for y in (-0.18, 0, 0.18)], np.float32)
@@ -57,7 +55,8 @@ def _follow(seen: Sightings, given: TrackerInput) -> Floats:
     frames = np.unique(np.unique(seeded)[:, None] + np.arange(seen.stride + 1))
     frames = frames[frames <= given.last_frame]
     scale = min(given.scale, scale_to(given.footage, WORKING_SIDE))
-    rows, before = np.empty(0, np.int64), np.empty((0, 0), np.uint8)
+    rows = wanted[:0]
+    before: MatLike = np.empty((0, 0), np.uint8)
     for done, (frame, image) in enumerate(frames_of(given.footage, frames, scale)):
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         zoom = np.divide(grey.shape[::-1], given.footage.size or 1)
@@ -75,11 +74,11 @@ def _follow(seen: Sightings, given: TrackerInput) -> Floats:
     return trails
 
 
-def _shift(before: Grey, now: Grey, centre: Floats, size: Floats, guess: Floats) -> Floats:
+def _shift(before: MatLike, now: MatLike, centre: Floats, size: Floats, guess: Floats) -> Floats:
     """Each box's median Lucas-Kanade flow. NaN where most of its points are lost."""
     points = (centre[:, None] + size[:, None] * GRID).astype(np.float32)
     start = (points + guess[:, None]).astype(np.float32)
-    found, followed, _ = cv2.calcOpticalFlowPyrLK(
+    found, status, _ = cv2.calcOpticalFlowPyrLK(
         before,
         now,
         points.reshape(-1, 2),
@@ -89,7 +88,7 @@ def _shift(before: Grey, now: Grey, centre: Floats, size: Floats, guess: Floats)
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    followed = followed.reshape(len(points), -1) > 0
+    followed = status.reshape(len(points), -1) > 0
     flow = np.sort(np.where(followed[..., None], found.reshape(points.shape) - points, np.nan), 1)
     count = followed.sum(axis=1)
     median = flow[np.arange(len(flow)), count // 2]

@@ -46,7 +46,7 @@ def guided(chains: Chains, centre: Floats, times: Timetable, trails: Floats) -> 
     sound |= (
         (chains.after[rows] < 0) & (chains.length[chains.label[rows]] < 3) & ~np.isnan(missed[:, 0])
     )
-    sound &= ~seen.cut.any(axis=0)[times.nearest[detected + reach]]
+    sound &= ~seen.cut[:, times.nearest[detected + reach]].any(axis=0)
 
     latest = np.maximum(np.searchsorted(detected, place) - 1, 0)
     age = place - detected[latest]

@@ -39,7 +39,7 @@ def offers(
     futures: Floats,
     bounds: Ints,
     direction: int,
-    patient: int,
+    patient: int | np.int64,
     model: Model,
 ) -> tuple[Ints, Ints, Floats]:
     """Each source, place among the targets and gain of the links whose gain is positive.

@@ -17,7 +17,7 @@ def sway_of(chains: Chains) -> Floats:
     """For each sighting, how far sway has shifted the image by its frame, in x and y."""
     seen = chains.seen
     rows, jolts = _jolts(chains)
-    moment = np.cumsum(np.diff(seen.step, prepend=seen.step[0]) > 0)
+    moment = np.cumsum(np.diff(seen.step, prepend=seen.step[0]) > 0, dtype=np.int64)
     shared = [_shared(jolt, moment[rows], moment[-1] + 1, seen.area[rows]) for jolt in jolts.T]
     return np.cumsum(shared, axis=1).T.take(moment, axis=0)
 
