@@ -78,3 +78,11 @@ def footage_of_boxes(source: Source, tables: list[Boxes], least_length: int = 0)
     size = source.size or next((s.size for s in stated if s.size), None)
     fps = source.fps or next((s.fps for s in stated if s.fps), DEFAULT_FPS)
     return Footage(max(ends), size, fps)
+
+
+def check_fit(boxes: Boxes, name: str, frame_count: int, what: str) -> None:
+    if boxes.last_frame > frame_count:
+        raise InputError(
+            f"The last box of the {what} is on frame {boxes.last_frame:,}, but {name} ends at "
+            f"frame {frame_count:,}. Do they belong together?"
+        )

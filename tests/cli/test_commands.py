@@ -156,6 +156,8 @@ def test_a_range_of_frames_keeps_the_step_of_the_truth():
 def test_with_the_video_the_empty_frames_at_its_end_are_scored():
     Path("one.txt").write_text("1,1,0,0,20,20,1\n")
     assert as_json("score", "one.txt", "one.txt", "--video", "reef")["frames"] == 60
+    Path("late.txt").write_text("61,1,0,0,20,20,1\n")
+    assert "ends at frame 60" in uwdash("score", "one.txt", "late.txt", "--video", "reef").stderr
 
 
 def test_empty_water_with_no_stated_length():

@@ -89,3 +89,10 @@ def test_unmatched_species_and_their_likely_matches():
     }
     elsewhere = spoil(school(["P. vitrea", "krill"]), frame_offset=50)
     assert unmatched_species(elsewhere, truth) == {"P. vitrea": ["Peniagone vitrea"], "krill": []}
+
+
+def test_squeezing_a_short_clip_into_a_few_frames_is_no_remedy(public_data):
+    folder, footage = public_data / "formats" / "mbari", Footage(12, (1920, 1080))
+    boxes, reference = (read_boxes(folder / n, footage) for n in ("benthic", "benthic_tracks"))
+    found = check_alignment(boxes, footage, reference)
+    assert all(correction.rate_factor == 1 for _, correction in found)

@@ -206,7 +206,7 @@ OUTSIDE = "/models/weights.onnx"
         ("GET /run?video_link=pass&stride=0", None, 400, "stride"),
         (f"GET /run?video_link=pass&detector={OUTSIDE}", None, 403, "model folder"),
         ("GET /nothing", None, 404, "Not Found"),
-        ("POST /runs", {"videos": ["pass"]}, 400, "`trackers` or a `preset`"),
+        ("POST /runs", {"videos": ["pass"]}, 400, "at least one tracker, or a preset"),
         ("POST /runs", [], 400, "The JSON body"),
         ("POST /runs", ORDER | {"stride": 2}, 400, "stride: "),
         ("POST /runs", ORDER | {"parameters": {"speed": 1}}, 400, "'speed' is no parameter"),

@@ -12,7 +12,7 @@ from uwdash.alignment.overlap import nearest, sample
 from uwdash.boxes import Boxes
 from uwdash.footage import Footage
 from uwdash.formats.core.moves import at_rate
-from uwdash.matching import Floats
+from uwdash.matching import Floats, Ints
 
 GOOD_FIT = 0.3
 """The mean IoU from which two sets of boxes are taken to show the same animals."""
@@ -44,13 +44,16 @@ class _Comparison:
         self.anchors = sample(boxes if self.forwards else reference, count)
         self.others = reference if self.forwards else boxes
 
-    def overlaps(self, move: _Move) -> Floats:
-        frames, xyxy = self.anchors.frame, self.anchors.xyxy
+    def frames(self, move: _Move) -> Ints:
+        """Where the anchors land among the others."""
         if self.forwards:
-            frames, xyxy = at_rate(frames, move.rate) + move.offset, xyxy * (move.scale * 2)
-        else:
-            frames, xyxy = at_rate(frames - move.offset, 1 / move.rate), xyxy / (move.scale * 2)
-        return nearest(frames, xyxy, self.others)[0]
+            return at_rate(self.anchors.frame, move.rate) + move.offset
+        return at_rate(self.anchors.frame - move.offset, 1 / move.rate)
+
+    def overlaps(self, move: _Move) -> Floats:
+        xyxy, scale = self.anchors.xyxy, move.scale * 2
+        moved = xyxy * scale if self.forwards else xyxy / scale
+        return nearest(self.frames(move), moved, self.others)[0]
 
     def best(self, moves: Iterable[_Move]) -> _Move:
         return max(moves, key=lambda move: self.overlaps(move).mean())
@@ -62,9 +65,9 @@ class _Comparison:
         return move
 
     def is_clearly_better(self, move: _Move, than: _Move) -> bool:
-        """A paired test over frames, since the boxes of one frame err together."""
+        """A paired test over frames, since the boxes that land on one frame err together."""
         gains = self.overlaps(move) - self.overlaps(than)
-        _, frame = np.unique(self.anchors.frame, return_inverse=True)
+        _, frame = np.unique(self.frames(move), return_inverse=True)
         spread = np.sqrt(np.square(np.bincount(frame, gains - gains.mean())).sum()) / len(gains)
         return frame.max() >= 4 and gains.mean() > max(_LEAST_GAIN, _STANDARD_ERRORS * spread)
 

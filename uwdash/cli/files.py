@@ -161,8 +161,11 @@ def _footage(video: Path | None) -> "Footage | None":
 
 def _read(path: Path, footage: "Footage | None", **reading: Any) -> "Boxes":
     from uwdash.formats import read_annotations
+    from uwdash.sequences import check_fit
 
     imported = read_annotations(path, footage, **reading)
+    if footage and "role" in reading:
+        check_fit(imported.boxes, "the video", footage.frame_count, reading["role"])
     for text in imported.notes:
         note(f"{path.name}: {text}")
     return imported.boxes

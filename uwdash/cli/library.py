@@ -38,9 +38,9 @@ def add(
     """Add a video or sequence with its truth and detections. --frames: the annotated frames."""
     from uwdash.formats import read_annotations
     from uwdash.frames import FrameRanges
-    from uwdash.sequences import read_sequence
+    from uwdash.sequences import check_fit, read_sequence
     from uwdash.workspace import Workspace
-    from uwdash.workspace.library import add_results, add_sequence, change_video, check_fit
+    from uwdash.workspace.library import add_results, add_sequence, change_video
 
     annotated = FrameRanges.parse(frames) if frames else None
     least_length = annotated.last if annotated else 0

@@ -8,7 +8,7 @@ from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_boxes, hash_of
-from uwdash.sequences import Sequence
+from uwdash.sequences import Sequence, check_fit
 from uwdash.workspace import Workspace, name_key
 from uwdash.workspace.records import Basis, Detections, Record, Run, Video
 from uwdash.workspace.video_files import describe_file
@@ -220,14 +220,6 @@ def _unused_name(name: str, taken: Iterable[str]) -> str:
     used = set(map(name_key, taken))
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))
     return next(candidate for candidate in names if name_key(candidate) not in used)
-
-
-def check_fit(boxes: Boxes, name: str, frame_count: int, what: str) -> None:
-    if boxes.last_frame > frame_count:
-        raise InputError(
-            f"The last box of the {what} is on frame {boxes.last_frame:,}, but {name} ends at "
-            f"frame {frame_count:,}. Do they belong together?"
-        )
 
 
 def _checked_frames(frames: FrameRanges, video: Video) -> str:
