@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from tests.server.running import free_port, wait_until
+from tests.server.running import Server, free_port, wait_until
 from tests.workspace.samples import add_scene, outputs, request
 from uwdash.errors import InputError
 from uwdash.jobs import cluster as cluster_module
@@ -55,6 +55,17 @@ def test_cancelling_frees_the_cluster(client, workspace):
         assert remote.wait(job.id).status == "cancelled"
         wait_until(lambda: not any(client.processing().values()), "the cluster to be idle")
     assert not outputs(workspace)
+
+
+def test_a_server_with_a_scheduler_computes_on_the_cluster(client, workspace):
+    with (
+        distributed.get_task_stream(client) as tasks,
+        Server(workspace, "--scheduler", client.scheduler.address) as server,
+    ):
+        order = {"videos": ["reef"], "trackers": ["bytetrack"]}
+        [run] = server.client.post("/api/runs?wait=170", json=order).json()["runs"]
+    assert run["metrics"]["tp"] > 0
+    assert len({task["key"] for task in tasks.data}) == 2  # One tracks, and one scores.
 
 
 def test_an_absent_scheduler_gets_a_plain_message(workspace, monkeypatch):
