@@ -6,7 +6,7 @@ import streamlit as st
 
 from uwdash.detect.detector import DetectorConfig
 from uwdash.detect.models import MOTION
-from uwdash.errors import InputError
+from uwdash.errors import InputError, NotFoundError
 from uwdash.figures.frames import size_guide
 from uwdash.footage import Footage
 from uwdash.formats.sequence import Source
@@ -170,7 +170,9 @@ def show_result(job: Job | None) -> None:
         elif "camera moves" in (job.error or ""):
             st.info(MOVING_CAMERA)
         return
-    run, basis = workspace.catalog.get(Run, run_id), workspace.catalog.get(Basis, basis_id)
+    if run is None:
+        raise NotFoundError("This workspace does not hold this result. It may have been deleted.")
+    basis = workspace.catalog.get(Basis, basis_id)
     heading.subheader(plain(video_label(workspace.video(run.video_id))), anchor=False)
     show_tracked(run, basis)
 
