@@ -9,6 +9,7 @@ from uwdash.scoring.config import ScoreConfig
 from uwdash.ui import run_form, view
 from uwdash.ui.changes import begin_changes, change_button, show_error
 from uwdash.ui.run_jobs import describe_plan, jobs_of, planned, show_jobs, show_runs_of, start_runs
+from uwdash.ui.scope import PROTOCOLS
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
@@ -46,8 +47,7 @@ def choose_request() -> RunRequest | None:
         parameters |= run_form.post_processing(preset)
     with st.container(horizontal=True):
         frames = view.text("Frames", "frames", placeholder="All, or such as 1-600, 901-1200")
-        protocols = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
-        protocol = view.choose("Protocol", "scored_by", protocols, preset.protocol)
+        protocol = view.choose("Protocol", "scored_by", PROTOCOLS, preset.protocol)
     if not (videos and trackers and strides and scales):
         return None
     if unscored := [video.name for video in videos if not workspace.basis(video).truth]:

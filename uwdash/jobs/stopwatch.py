@@ -2,8 +2,14 @@
 
 import sys
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from numba.core import event
+
+Result = TypeVar("Result")
+
+QUICK_SECONDS = 0.5
 
 
 class _Compiling(event.Listener):
@@ -42,3 +48,17 @@ class Stopwatch:
         # A run that needs no video should not pay for importing the decoder.
         video = sys.modules.get("uwdash.video")
         return time.process_time() - _compiling.seconds, video.decode_seconds() if video else 0.0
+
+
+def timed_warm(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
+    """Quick work that was the first of its kind in this process is timed a second time.
+
+    Imports and set-up would otherwise outweigh a tracker that needs a few milliseconds.
+    """
+    before = _compiling.seconds, len(sys.modules)
+    stopwatch = Stopwatch()
+    result, seconds = work(), stopwatch.read()
+    if (_compiling.seconds, len(sys.modules)) != before and sum(seconds.values()) < QUICK_SECONDS:
+        stopwatch = Stopwatch()
+        result, seconds = work(), stopwatch.read()
+    return result, seconds

@@ -15,7 +15,7 @@ from uwdash.footage import Footage
 from uwdash.hashing import hash_boxes
 from uwdash.jobs.detection import DetectionSource
 from uwdash.jobs.pulse import Pulse
-from uwdash.jobs.stopwatch import Stopwatch
+from uwdash.jobs.stopwatch import Stopwatch, timed_warm
 from uwdash.progress import Progress
 from uwdash.trackers.core.advice import explain_empty
 from uwdash.trackers.core.config import TrackConfig
@@ -58,9 +58,8 @@ def track(artifacts: Artifacts, stage: TrackStage, pulse: Pulse) -> Outcomes:
                 )
             costs.append(artifacts.summary("cues", key))
         given = replace(given, progress=pulse.part(len(wanted), len(wanted) + 1))
-        stopwatch = Stopwatch()
-        tracks = run_tracker(given, stage.config, cues)
-        costs.append(stopwatch.read())
+        tracks, seconds = timed_warm(lambda: run_tracker(given, stage.config, cues))
+        costs.append(seconds)
         decode = max(cost["decode_seconds"] for cost in costs)
         work = sum(cost["work_seconds"] for cost in costs)
         _store(artifacts, stage, tracks, detections, detecting, decode, work)

@@ -30,7 +30,7 @@ from uwdash.workspace.records import Basis, Job, Run, Score, Selection, Video
 from uwdash.workspace.scopes import basis_choices, default_videos
 
 _SECONDS_BETWEEN_RESULTS = 3
-_PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
+PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
 
 
 def choose_scope(need_truth: bool = True) -> Leaderboard:
@@ -109,7 +109,7 @@ def _choose_scoring() -> ScoreConfig:
             help="The overlap that makes a match. HOTA averages over all thresholds.",
         ),
         protocol=view.choose(
-            "Protocol", "protocol", _PROTOCOLS, help=fields["protocol"].description
+            "Protocol", "protocol", PROTOCOLS, help=fields["protocol"].description
         ),
         match_species=view.toggle(
             "Match species", "match_species", help=fields["match_species"].description
@@ -161,7 +161,7 @@ def _describe(board: Leaderboard) -> None:
         if len(board.bases) == 1
         else [f"{len(board.bases)} videos, pooled"]
     )
-    facts += [f"IoU {scoring.iou:g}", _PROTOCOLS[scoring.protocol]]
+    facts += [f"IoU {scoring.iou:g}", PROTOCOLS[scoring.protocol]]
     facts += ["species must match"] * scoring.match_species
     shown, pinned = sum(len(entry.results) for entry in board.entries), len(board.selection.run_ids)
     facts += [f"{shown:,} of {pinned:,} runs"] * (shown < pinned)
