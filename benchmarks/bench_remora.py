@@ -156,7 +156,7 @@ def unseen() -> Table:
         rows.append([title, stride, result(videos, stride), *rivals])
     animals = sum(len(np.unique(scene.truth.id)) for scene in scenes)
     return Table(
-        "Scenes and detectors that played no part in the design",
+        "Scenes that played no part in the design",
         f"Six simulated scenes with fresh seeds and {animals} animals, without video. Every "
         f"tracker has its defaults and its gaps filled. {CELLS}",
         ["Detections", "Stride", "Remora", "ByteTrack", "OC-SORT"],
