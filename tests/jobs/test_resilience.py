@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.server.running import Server, wait_until
+from tests.server.running import PATIENCE, Server, wait_until
 from tests.workspace.samples import add_scene, outputs, request
 from uwdash import limits
 from uwdash.errors import InputError
@@ -22,10 +22,19 @@ from uwdash.workspace import Workspace, cleanup
 from uwdash.workspace.records import Job, Run, Score
 
 MOMENTS = 20
-SWEEP = request("bytetrack", "medianflow", strides=(1, 4, 9), scales=(1, 0.5))
+ORDER = {"videos": ["reef"], "trackers": ["bytetrack", "medianflow"], "strides": [4, 9]}
+SWEEP = request(*ORDER["trackers"], strides=ORDER["strides"], frames="1-30")
+RUNS, TASKS = 4, 7
+"""The visual runs share one task, the others have their own, and each run is then scored."""
 SLOW = request("csrt", strides=(30,))
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It sends POSIX signals.")
+
+
+@pytest.fixture(autouse=True)
+def one_worker(monkeypatch):
+    """Starting a worker costs far more than this sweep does."""
+    monkeypatch.setenv("UWDASH_CORES", "1")
 
 
 def scores(workspace):
@@ -38,15 +47,13 @@ def forget_runs(workspace):
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory, scene_folder):
-    """The sweep's outputs and scores, and how long it takes in warm workers."""
+    """The sweep's outputs and scores."""
     workspace = Workspace(tmp_path_factory.mktemp("undisturbed"))
     add_scene(workspace, scene_folder)
     with Runner(workspace) as runner:
-        runner.run(SWEEP)
-        forget_runs(workspace)
-        start = time.monotonic()
         assert runner.run(SWEEP).status == "done"
-        return outputs(workspace), scores(workspace), time.monotonic() - start
+    assert len(scores(workspace)) == RUNS
+    return outputs(workspace), scores(workspace)
 
 
 def assert_intact(folder, undisturbed, whole=False):
@@ -57,7 +64,7 @@ def assert_intact(folder, undisturbed, whole=False):
             assert hash_boxes(stored) == run.output_hash == undisturbed[0][run.id]
     assert scores(workspace).items() <= undisturbed[1].items()
     if whole:
-        assert (outputs(workspace), scores(workspace)) == undisturbed[:2]
+        assert (outputs(workspace), scores(workspace)) == undisturbed
 
 
 def workers(parent=None):
@@ -83,13 +90,46 @@ def wait_for_work(workspace, job):
     wait_until(lambda: list(job_folder(workspace, job.id).glob("[0-9]*")), "a task to start")
 
 
+class Moments:
+    """Seeded moments, drawn until 20 blows have landed after work began and before it ended."""
+
+    def __init__(self, workspace):
+        self.workspace, self.landed = workspace, 0
+
+    def __iter__(self):
+        for seed in range(3 * MOMENTS):
+            self.chance = random.Random(seed)
+            yield self.chance
+            if self.landed == MOMENTS:
+                return
+        pytest.fail(f"Only {self.landed} blows landed during work.")
+
+    def is_over(self, job):
+        return not self.workspace.catalog.get(Job, job.id).active
+
+    def wait(self, job):
+        """Until a little into one of the job's tasks. False if the job ends first."""
+        pulse = job_folder(self.workspace, job.id) / str(self.chance.randrange(1, TASKS))
+        wait_until(lambda: pulse.exists() or self.is_over(job), "a task to start", pause=0.002)
+        time.sleep(10 ** self.chance.uniform(-3, -0.7))
+        return self.has_work_left()
+
+    def has_work_left(self):
+        return (
+            sum(file.suffix == ".json" for file in self.workspace.artifacts.files("scores")) < RUNS
+        )
+
+    def count_blow(self):
+        self.landed += self.has_work_left()
+
+
 def test_killing_a_worker_at_any_moment_changes_nothing(runner, workspace, undisturbed):
-    for seed in range(MOMENTS):
-        chance = random.Random(seed)
+    for chance in (moments := Moments(workspace)):
         job = runner.submit(SWEEP)
-        time.sleep(chance.uniform(0, undisturbed[2]))
-        with suppress(psutil.NoSuchProcess):
-            chance.choice(wait_until(workers)).kill()
+        if moments.wait(job):
+            with suppress(psutil.NoSuchProcess):
+                chance.choice(wait_until(workers)).kill()
+                moments.count_blow()
         assert_intact(workspace.folder, undisturbed)
         assert runner.wait(job.id).error is None
         assert_intact(workspace.folder, undisturbed, whole=True)
@@ -97,32 +137,28 @@ def test_killing_a_worker_at_any_moment_changes_nothing(runner, workspace, undis
 
 
 def test_killing_the_server_at_any_moment_loses_nothing(workspace, undisturbed):
-    def queue_sweep():
-        job = Job(id=f"{len(workspace.catalog.all(Job))}", title="", request=SWEEP.model_dump())
-        workspace.catalog.put(job)
-        return job
+    def finish_and_order_again(server):
+        wait_until(lambda: moments.is_over(job), "the resumed sweep")
+        assert_intact(workspace.folder, undisturbed, whole=True)
+        forget_runs(workspace)
+        answer = server.client.post("/api/runs", json=ORDER | {"frames": SWEEP.frames})
+        return workspace.catalog.get(Job, answer.json()["id"])
 
-    def is_over():
-        return not workspace.catalog.get(Job, job.id).active
-
-    job, kept = queue_sweep(), {}
-    for seed in range(MOMENTS):
+    workspace.catalog.put(job := Job(id="0", title="", request=SWEEP.model_dump()))
+    for _ in (moments := Moments(workspace)):
         shutil.rmtree(job_folder(workspace, job.id), ignore_errors=True)
         with Server(workspace) as server:
-            wait_until(lambda: is_over() or list(workspace.folder.glob("progress/*/[0-9]*")))
-            time.sleep(random.Random(seed).uniform(0, 1.5 * undisturbed[2]))
-            children = workers(server.process.pid)
+            while not moments.wait(job):
+                job = finish_and_order_again(server)
+            kept, children = outputs(workspace), workers(server.process.pid)
             server.process.kill()
             server.process.wait()
+            moments.count_blow()
         wait_until(lambda children=children: have_ended(children), "the workers to exit")
-        assert_intact(workspace.folder, undisturbed, whole=is_over())
+        assert_intact(workspace.folder, undisturbed, whole=moments.is_over(job))
         assert kept.items() <= outputs(workspace).items()
-        if is_over():
-            forget_runs(workspace)
-            job = queue_sweep()
-        kept = outputs(workspace)
     with Server(workspace):
-        wait_until(is_over, "the resumed sweep")
+        wait_until(lambda: moments.is_over(job), "the resumed sweep")
     assert_intact(workspace.folder, undisturbed, whole=True)
 
 
@@ -140,23 +176,21 @@ def small_disk(tmp_path):
 def test_a_disk_that_fills_at_any_moment_loses_nothing(small_disk, scene_folder, undisturbed):
     workspace, filler = Workspace(small_disk / "workspace"), small_disk / "filler"
     add_scene(workspace, scene_folder)
-    disturbed = 0
     with Runner(workspace) as runner:
-        runner.run(SWEEP)
-        for seed in range(MOMENTS):
+        for _ in (moments := Moments(workspace)):
             forget_runs(workspace)
             job = runner.submit(SWEEP)
-            time.sleep(random.Random(seed).uniform(0, 0.7 * undisturbed[2]))
+            moments.wait(job)
             with suppress(OSError):
                 filler.write_bytes(bytes(48 * 2**20))
-            runner.wait(job.id, undisturbed[2] / 2)
-            assert_intact(workspace.folder, undisturbed)
+            during_work = moments.has_work_left()
+            # Its owner lets go when the job has failed, or cannot even be marked as failed.
+            with workspace.artifacts.lock(job.id).acquire(timeout=PATIENCE):
+                assert_intact(workspace.folder, undisturbed)
             filler.unlink()
-            with workspace.artifacts.lock(job.id):
-                disturbed += workspace.catalog.get(Job, job.id).status != "done"
+            moments.landed += during_work and workspace.catalog.get(Job, job.id).status != "done"
             assert runner.wait(runner.retry(job.id).id).error is None
             assert_intact(workspace.folder, undisturbed, whole=True)
-    assert disturbed
 
 
 def test_a_cancelled_run_is_not_cached_and_can_be_retried(runner, workspace):

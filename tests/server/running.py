@@ -26,11 +26,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, what="the condition"):
+def wait_until(condition, what="the condition", pause=0.05):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
