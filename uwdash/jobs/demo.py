@@ -12,8 +12,9 @@ from uwdash.workspace.records import Job
 from uwdash.workspace.video_files import copy_in
 
 SCENES = {"benthic-transect": "benthic", "fish-pass": "fish pass"}
+# Stride by stride, with the slowest to compile first: two workers then compile different trackers.
 GRIDS = (
-    Grid(("bytetrack", "ocsort", "sort"), strides=(1, 5, 10)),
+    *(Grid(("remora", "bytetrack", "ocsort", "sort"), [stride]) for stride in (1, 5, 10)),
     Grid(("medianflow",), strides=(5, 10), scales=(0.5, 0.25)),
 )
 
