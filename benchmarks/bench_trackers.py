@@ -17,8 +17,8 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.library import add_sequence
 
 STRIDE, SCALE = 5, 0.5
-FILMED_FRAMES = 150
-"""Of each video. TLD and CSRT would take a quarter of an hour over the whole of them."""
+FILMED_FRAMES = 240
+"""Of each video. TLD and CSRT are too slow for the whole of them."""
 SIMULATED_DETECTIONS = ("deepsea-benthic", "deepsea-midwater", "salmon-weir")
 
 Report = dict[str, Any]
@@ -81,7 +81,7 @@ def _run_all(runner: Runner, source: Path) -> tuple[str, dict[str, Report]]:
     request = RunRequest(
         videos=(video.id,),
         configs=Grid(names, [STRIDE], [SCALE]).configs(),
-        frames=f"1-{FILMED_FRAMES}" if video.path else None,
+        frames=f"1-{min(FILMED_FRAMES, video.frame_count)}" if video.path else None,
     )
     reports = describe_job_runs(runner.workspace, runner.run(request))
     mark = " †" if source.parent == DEMO_DATA else " ‡" * (source.name in SIMULATED_DETECTIONS)
