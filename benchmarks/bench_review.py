@@ -1,17 +1,18 @@
 """The gallery and the player on a long video"""
 
-import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import av
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page
 
-from benchmarks.bench_upload import _server
+from benchmarks.browsing import PLAYER_FRAME, await_pictures, browser_page, script
 from benchmarks.harness import Table
+from benchmarks.processes import PATIENCE, serve, server
 from uwdash.demo import make_scene
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.runner import Runner
@@ -25,8 +26,6 @@ from uwdash.workspace.library import add_detections, add_sequence, set_truth
 LENGTHS = {"a minute": 1800, "long": 27_000}
 SIZE, LOOP, KEYFRAME_DISTANCE = (1280, 720), 60, 60
 PLAY_SECONDS = 6
-PLAY = Path(__file__).with_name("play_for.js").read_text("utf-8")
-DECODED = "all => Promise.all(all.map(one => one.decode()))"
 
 
 def run() -> list[Table]:
@@ -43,7 +42,9 @@ def long_workspace(folder: Path) -> Workspace:
     for name, frames in LENGTHS.items():
         scene = make_scene("benthic-transect", 2, frames, SIZE, in_view=46)
         _repeat(loop, folder / f"{name}.mp4", frames // LOOP)
-        video = add_sequence(workspace, read_sequence(folder / f"{name}.mp4"))
+        video = add_sequence(
+            workspace, replace(read_sequence(folder / f"{name}.mp4"), simulated=True)
+        )
         add_detections(workspace, set_truth(workspace, video, scene.truth), "det", scene.detections)
     pair = tuple(TrackConfig(tracker=tracker) for tracker in ("bytetrack", "ocsort"))
     with Runner(workspace) as runner:
@@ -53,12 +54,8 @@ def long_workspace(folder: Path) -> Workspace:
 
 
 def measure(workspace: Workspace) -> list[Table]:
-    serve = ("uwdash", "serve", "--workspace", str(workspace.folder), "--no-demo", "--port")
     columns = {}
-    with _server(*serve) as (_, client), sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(60_000)
+    with server(*serve(workspace.folder)) as (_, client), browser_page() as page:
         for name, frames in LENGTHS.items():
             video = workspace.video(name)
             best, second = leaderboard(workspace, [workspace.basis(video)]).ranked
@@ -98,10 +95,10 @@ def _gallery(page: Page) -> dict[str, float]:
     def turn(number: int) -> None:
         page.get_by_role("button", name="Next cards").dispatch_event("click")
         _await(page.get_by_text(f"Page {number} of"))
-        page.locator(".card img").evaluate_all(DECODED)
+        await_pictures(page)
 
     page.get_by_text("Page 1 of").wait_for()
-    page.locator(".card img").evaluate_all(DECODED)
+    await_pictures(page)
     return {"24 more crops (s)": median(_seconds(turn, number) for number in (2, 3, 4))}
 
 
@@ -129,18 +126,17 @@ def _player(page: Page, frames: int) -> dict[str, float]:
 
 def _play(page: Page) -> float:
     _drawn(page)
-    page.get_by_role("button", name="Play", exact=True).click()
-    page.wait_for_timeout(1000)
-    return float(page.locator(".pane canvas").last.evaluate(PLAY, PLAY_SECONDS))
+    played = page.locator(PLAYER_FRAME).last.evaluate(script("count_frames"), PLAY_SECONDS)
+    return float(played["drawn"] / played["seconds"])
 
 
 def _drawn(page: Page, condition: str = "") -> None:
-    _await(page.locator(f'.pane canvas[data-frame]:not([data-frame=""]){condition}'))
+    _await(page.locator(PLAYER_FRAME + condition))
 
 
 def _await(thing: Locator) -> None:
     """Playwright's own waiting soon looks only every half second."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not thing.count():
         assert time.monotonic() < deadline, f"{thing} did not appear."
         time.sleep(0.03)

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
+from tests.dashboard.boards import add_boxes
 from uwdash.boxes import Boxes
 from uwdash.workspace.library import add_results
-
-from tests.dashboard.boards import add_boxes
 
 HUGE = 2**53 + 1
 """A browser's numbers cannot tell it from the id before it."""

@@ -17,7 +17,7 @@ from uwdash.workspace.drilldown import errors_of
 from uwdash.workspace.events import ERRORS, ask
 from uwdash.workspace.flags import flagged_table, flagged_tracks, remove_flags, set_flag
 from uwdash.workspace.gallery import cards
-from uwdash.workspace.library import add_results, add_sequence, set_truth
+from uwdash.workspace.library import add_results, add_sequence, change_basis, set_truth
 from uwdash.workspace.playback import NO_VIDEO
 from uwdash.workspace.results import score_table
 from uwdash.workspace.species_errors import MISSED, NO_ANIMAL, by_run, confusion, only_name, shares
@@ -57,6 +57,13 @@ def test_each_planted_error_has_its_species_and_cause(runner):
         260,
     )
     assert (card.frame, card.box, card.no_picture) == (41, [700, 400, 760, 460], NO_VIDEO)
+
+
+def test_time_that_is_not_scored_does_not_pass_for_time_without_errors(runner):
+    change_basis(runner.workspace, add_planted(runner.workspace), frames="1-100, 111-300")
+    spans = errors_of(scored_board(runner).ranked[0], "fn").over_time()
+    shapes = errors_over_time(spans, {spans["video"][0]: "planted"}).layout.shapes
+    assert [(shape.x0, shape.x1) for shape in shapes] == [(100.5, 105.5), (105.5, 110.5)]
 
 
 def test_a_detector_that_only_says_fish(runner):
@@ -121,6 +128,11 @@ def test_perfect_tracks_no_tracks_and_empty_water(runner):
     [entry] = scored_board(runner, "water").ranked
     assert counts(shares(entry, "fp", nearest=True)) == {NO_ANIMAL: len(TRACKS)}
     assert confusion(entry).index.tolist() == [NO_ANIMAL]
+
+    add_results(workspace, workspace.video("water"), "none", TRACKS[:0])
+    quiet = scored_board(runner, "water").ranked[0]
+    assert shares(quiet, "fp", nearest=True).empty
+    assert confusion_matrix(confusion(quiet)).data[0].text == ([""],)
 
 
 def test_charts_of_many_species_still_add_up():

@@ -43,7 +43,7 @@ def errors_over_time(spans: pd.DataFrame, videos: Mapping[str, str]) -> go.Figur
         f"{chart_text(videos[row.video])}, frames {row.first:,} to {row.last:,}"
         for row in spans[["video", "first", "last"]].itertuples()
     ]
-    causes = spans.columns.drop(["video", "first", "last"])
+    causes = spans.columns.drop(["video", "scored", "first", "last"])
     traces = [
         {
             "type": "bar",
@@ -58,18 +58,23 @@ def errors_over_time(spans: pd.DataFrame, videos: Mapping[str, str]) -> go.Figur
         for cause, colour in zip(causes, CAUSE_COLOURS.values(), strict=False)
     ]
     xaxis: dict[str, Any] = {"title": {"text": "Frame", "standoff": 4}, "tickformat": ",d"}
-    shapes = []
+    band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
+    shapes = [
+        band | {"x0": start - 0.5, "x1": start + length - 0.5, "fillcolor": "#8884"}
+        for start, length in zip(starts[~spans["scored"]], lengths[~spans["scored"]], strict=True)
+    ]
+    title = f"When, in {lengths.max():,}-frame spans" + " (grey is not scored)" * bool(shapes)
     if len(videos) > 1:
         edges = starts[~spans["video"].duplicated()] - 0.5
         middles = (edges + np.append(edges[1:], starts[-1] + lengths[-1])) / 2
         names = [chart_label(videos[id], 30) for id in spans["video"].unique()]
         xaxis = {"tickvals": middles.tolist(), "ticktext": names}
         line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY}}
-        shapes = [line | {"x0": edge, "x1": edge} for edge in edges[1:]]
+        shapes += [line | {"x0": edge, "x1": edge} for edge in edges[1:]]
     return figure(
         traces,
         _HEIGHT,
-        title=_title(f"When, in {lengths.max():,}-frame spans"),
+        title=_title(title),
         barmode="stack",
         showlegend=False,
         shapes=shapes,

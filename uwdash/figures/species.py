@@ -84,7 +84,7 @@ def share_bars(shares: pd.DataFrame, kind: str, title: str, chosen: str = "") ->
     ]
     return figure(
         traces,
-        max(220, 100 + 34 * len(rows)),
+        max(320, 100 + 34 * len(rows)),
         barmode="overlay",
         xaxis={"title": {"text": "Share"}, "tickformat": ".0%", "range": [0, reach]}
         | {"fixedrange": True},

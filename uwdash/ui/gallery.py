@@ -8,11 +8,12 @@ import streamlit as st
 
 from uwdash.species import UNLABELLED
 from uwdash.ui import view
+from uwdash.ui.flagging import change_flag
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
 from uwdash.workspace.drilldown import CORNERS, Errors
-from uwdash.workspace.flags import LONGEST_NOTE, flagged_tracks, set_flag
+from uwdash.workspace.flags import LONGEST_NOTE, flagged_tracks
 from uwdash.workspace.gallery import Card, cards
 from uwdash.workspace.labels import video_label
 from uwdash.workspace.playback import frame_size
@@ -49,8 +50,8 @@ def show_gallery(errors: Errors) -> None:
 def _draw(errors: Errors, shown: dict[str, Card], page: int, pages: int) -> None:
     def take_flags() -> None:
         for key, note in st.session_state["gallery"]["flagged"].items():
-            if can_change() and errors.metric == "fp" and (card := shown.get(key)):
-                set_flag(site().workspace, card.result.run, card.id, note)
+            if errors.metric == "fp" and (card := shown.get(key)):
+                change_flag(card.result.run, card.id, note)
 
     clicked = component(Path(__file__))(
         key="gallery",

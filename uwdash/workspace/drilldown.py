@@ -76,7 +76,7 @@ class Errors:
         return self.rows["cause"].value_counts().reindex(list(REASONS[self.metric]), fill_value=0)
 
     def over_time(self) -> pd.DataFrame:
-        """Equal spans of the scored frames, video after video, with a count for each cause."""
+        """Equal spans of frames, video after video: whether `scored`, and each cause's count."""
         spans = [result.basis.scored_frames for result in self.results]
         width = -(-sum(frames.last - frames.first + 1 for frames in spans) // _TIME_BINS)
         causes, parts = list(REASONS[self.metric]), []
@@ -87,7 +87,9 @@ class Errors:
             span = (rows["frame"].to_numpy() - frames.first) // width
             np.add.at(counts, (span, rows["cause"].cat.codes.to_numpy()), 1)
             ends = {"first": first, "last": np.minimum(first + width - 1, frames.last)}
-            parts.append(pd.DataFrame(counts, columns=causes).assign(video=result.video.id, **ends))
+            scored = np.bincount((frames.numbers() - frames.first) // width) > 0
+            table = pd.DataFrame(counts, columns=causes)
+            parts.append(table.assign(video=result.video.id, scored=scored, **ends))
         return pd.concat(parts, ignore_index=True)
 
     def places(self) -> NDArray[np.int64]:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pyarrow.parquet import read_metadata
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.workspace import Workspace
+from uwdash.workspace.artifacts import Kind
 from uwdash.workspace.counting import image_size
 from uwdash.workspace.entries import Result
 from uwdash.workspace.events import ask, events_file
@@ -64,7 +66,7 @@ def box_window(workspace: Workspace, result: Result, first: int, last: int) -> d
 
     Those other boxes are `tracks` and `truth` off the scored frames, ignored, or of other taxa.
     """
-    run, basis = result.run, result.basis
+    artifacts, basis = workspace.artifacts, result.basis
     events: dict[str, list[Any]] = {name: [] for name in _COLUMNS}
     frames = np.arange(first, last + 1)
     if result.score:
@@ -72,16 +74,19 @@ def box_window(workspace: Workspace, result: Result, first: int, last: int) -> d
         query = f"SELECT {columns} FROM events WHERE frame BETWEEN $first AND $last"
         events = ask(events_file(workspace, result), query, first=first, last=last).to_pydict()
 
-    def unscored(boxes: Boxes, role: str) -> list[dict[str, Any]]:
+    def unscored(kind: Kind, key: str | None, role: str, count: str) -> list[dict[str, Any]]:
+        scored = result.score.metrics[count] if result.score else 0
+        # Mostly every box is scored, and a long video then opens without reading them all.
+        if not key or read_metadata(artifacts.path(kind, key, ".parquet")).num_rows == scored:
+            return []
         covered = set(zip(events["frame"], events[role], strict=True))
-        return list(_uncovered(basis.prepare(boxes.between(first, last)), covered))
+        boxes = basis.prepare(artifacts.boxes(kind, key).between(first, last))
+        return list(_uncovered(boxes, covered))
 
-    read = workspace.artifacts.boxes
-    all_scored = result.score and result.score.metrics["track_boxes"] == run.box_count
     return {
         "events": events,
-        "tracks": [] if all_scored else unscored(read("tracks", run.tracks), "track"),
-        "truth": unscored(read("inputs", basis.truth), "animal") if basis.truth else [],
+        "tracks": unscored("tracks", result.run.tracks, "track", "track_boxes"),
+        "truth": unscored("inputs", basis.truth, "animal", "truth_boxes"),
         "scored": frames[basis.scored_frames.contains(frames) & bool(result.score)].tolist(),
     }
 

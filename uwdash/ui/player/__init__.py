@@ -14,12 +14,13 @@ import streamlit as st
 from uwdash.jobs.media import playable_file
 from uwdash.jobs.requests import PreviewRequest
 from uwdash.ui import view
+from uwdash.ui.flagging import change_flag
 from uwdash.ui.jobs import show_job
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
 from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.flags import flagged_tracks, set_flag
+from uwdash.workspace.flags import flagged_tracks
 from uwdash.workspace.labels import video_label
 from uwdash.workspace.playback import frame_size, source_file
 from uwdash.workspace.records import Job, Video
@@ -41,9 +42,8 @@ def show_player(shown: Sequence[tuple[Entry, Result]]) -> None:
 
     def take_flag() -> None:
         change = st.session_state["player"]["flagged"]
-        if can_change():
-            run = shown[change["pane"]][1].run
-            set_flag(workspace, run, int(change["track"]), "" if change["flagged"] else None)
+        run = shown[change["pane"]][1].run
+        change_flag(run, int(change["track"]), "" if change["flagged"] else None)
 
     component(Path(__file__).with_name("player"))(
         key="player",
@@ -83,7 +83,8 @@ def _start(result: Result) -> dict[str, Any]:
 def _footage(video: Video) -> dict[str, Any]:
     """Where the pictures are. Until there are some, say why the frame is blank."""
     workspace = site().workspace
-    if problem := source_file(workspace, video)[1]:
+    source, problem = source_file(workspace, video)
+    if not source:
         say = st.warning if video.path else st.caption
         say(f"{plain(problem)} The boxes are drawn on a blank frame.")
         return {}
@@ -98,7 +99,7 @@ def _footage(video: Video) -> dict[str, Any]:
 
     return {
         "video": route_url(f"/api/videos/{video.id}/playback"),
-        "times": route_url(f"/api/review/videos/{video.id}/times"),
+        "times": source.is_file() and route_url(f"/api/review/videos/{video.id}/times"),
         "rate": preview_rate(workspace.footage(video)),
     }
 

@@ -1,12 +1,20 @@
-// Labels on boxes. Where they would cover each other, the less important lose their species, or go.
+// Labels on boxes. In a crowd they lose their species, and the less important go altogether.
 
 import { clamp } from "./dom.js";
 import { UNLABELLED } from "./words.js";
 
 const HEIGHT = 15;
 const LONGEST = 28;
+const MOST_LABELS = 200;
 const widths = new Map();
-document.fonts.addEventListener("loadingdone", () => widths.clear());
+
+const fontsOf = (family) => [`600 11px ${family}`, `italic 11px ${family}`];
+
+/** A canvas does not wait for its fonts, so what was measured before they came is wrong. */
+export async function loadFonts(family) {
+  await Promise.allSettled(fontsOf(family).map((font) => document.fonts.load(font)));
+  widths.clear();
+}
 
 function shortened(text) {
   return text.length > LONGEST ? `${text.slice(0, LONGEST - 1)}…` : text;
@@ -27,9 +35,11 @@ function widthOf(pen, font, text) {
 }
 
 /** `items` hold a `mark`, its `box` on the canvas and its `style`, the most important first. */
-export function drawLabels(pen, items, withSpecies, [width, height], family) {
-  const [upright, italic] = [`600 11px ${family}`, `italic 11px ${family}`];
-  const taken = [];
+export function drawLabels(pen, all, withSpecies, [width, height], family) {
+  const [upright, italic] = fontsOf(family);
+  const [items, taken] = [all.slice(0, MOST_LABELS), []];
+  const hidesBox = ([x, y, w], own) =>
+    items.some(({ box }) => box !== own && x < box[2] && box[0] < x + w && y < box[3] && box[1] < y + HEIGHT);
   const isFree = ([x, y, w]) => !taken.some(([a, b, c]) => x < a + c && a < x + w && Math.abs(y - b) < HEIGHT);
   pen.textBaseline = "middle";
   for (const { mark, box, style, chosen, faded } of items) {
@@ -40,18 +50,20 @@ export function drawLabels(pen, items, withSpecies, [width, height], family) {
     const gap = chosen ? 9 : 2;
     const outside = [box[1] - HEIGHT - gap, box[3] + gap].filter((y) => y >= 0 && y <= height - HEIGHT);
     const rows = outside.length ? outside : [Math.max(box[1], 0)];
-    const place = sizes.flatMap((w) => rows.map((y) => [clamp(box[0] - 1, 0, width - w), y, w])).find(isFree);
-    if (!place) continue;
-    taken.push(place);
-    const [x, y, w] = place;
-    pen.fillStyle = "#000a";
-    pen.fillRect(x, y, w, HEIGHT);
-    pen.fillStyle = style.colour;
-    pen.font = upright;
-    pen.fillText(id, x + 3, y + HEIGHT / 2 + 0.5);
-    if (w > idWidth) {
-      pen.font = italic;
-      pen.fillText(name, x + idWidth, y + HEIGHT / 2 + 0.5);
+    const place = sizes
+      .flatMap((w) => rows.map((y) => [Math.round(clamp(box[0] - 1, 0, width - w)), Math.round(y), w]))
+      .find((spot) => isFree(spot) && (chosen || spot[2] === idWidth || !hidesBox(spot, box)));
+    if (place) taken.push([...place, { id, idWidth, name, colour: style.colour }]);
+  }
+  // Changing the font is slow, so each is set once.
+  pen.fillStyle = "#000a";
+  for (const [x, y, w] of taken) pen.fillRect(x, y, w, HEIGHT);
+  for (const font of [upright, italic]) {
+    pen.font = font;
+    for (const [x, y, w, { id, idWidth, name, colour }] of taken) {
+      pen.fillStyle = colour;
+      if (font === upright) pen.fillText(id, x + 3, y + HEIGHT / 2 + 0.5);
+      else if (w > idWidth) pen.fillText(name, x + idWidth, y + HEIGHT / 2 + 0.5);
     }
   }
 }

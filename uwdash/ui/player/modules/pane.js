@@ -9,6 +9,7 @@ import { frameCounts } from "./words.js";
 const TRAIL_FRAMES = 60;
 const SWITCH_LINGERS = 15;
 const FADED = 0.55;
+const BLANK = "#10202b";
 const ORDER = Object.keys(KINDS);
 
 export class Pane {
@@ -38,15 +39,21 @@ export class Pane {
     return (onTop.length ? onTop : under).reverse().sort((a, b) => area(a) - area(b))[0]?.mark;
   }
 
-  /** `camera` is the part of the image to show, and `isChosen` tells the marks that stand out. */
-  draw(scene, isChosen) {
-    const { pen, size } = this;
+  /** Copying the picture from a `twin` pane that has it is far cheaper than converting it again. */
+  drawPicture({ picture, camera }, twin) {
+    const { pen, size, canvas } = this;
+    pen.setTransform(canvas.width / size[0], 0, 0, canvas.height / size[1], 0, 0);
+    const [left, top, right, bottom] = this.#placer(camera)([0, 0, ...this.data.size]);
+    pen.fillStyle = BLANK;
+    if (!picture) pen.fillRect(0, 0, ...size);
+    else if (twin) pen.drawImage(twin.canvas, 0, 0, ...size);
+    else pen.drawImage(picture, left, top, right - left, bottom - top);
+  }
+
+  /** `isChosen` tells the marks that stand out. */
+  drawBoxes(scene, isChosen) {
     const { frame, camera } = scene;
-    const here = this.windows.at(frame);
-    const [across, down] = [size[0] / camera.width, size[1] / camera.height];
-    const place = (corners) => corners.map((at, n) => (n % 2 ? (at - camera.y) * down : (at - camera.x) * across));
-    pen.setTransform(this.canvas.width / size[0], 0, 0, this.canvas.height / size[1], 0, 0);
-    this.#drawPicture(scene.picture, place([0, 0, ...this.data.size]));
+    const [here, place] = [this.windows.at(frame), this.#placer(camera)];
     this.#items = [];
     if (!scene.bare) {
       this.data.zones.forEach((zone) => this.#drawZone(zone.map(place)));
@@ -58,10 +65,10 @@ export class Pane {
     this.canvas.dataset.frame = here ? frame : "";
   }
 
-  #drawPicture(picture, [left, top, right, bottom]) {
-    if (picture) return this.pen.drawImage(picture, left, top, right - left, bottom - top);
-    this.pen.fillStyle = "#10202b";
-    this.pen.fillRect(0, 0, ...this.size);
+  /** From coordinates in the image to those on the canvas, which shows the `camera`'s part. */
+  #placer(camera) {
+    const [across, down] = [this.size[0] / camera.width, this.size[1] / camera.height];
+    return (corners) => corners.map((at, n) => (n % 2 ? (at - camera.y) * down : (at - camera.x) * across));
   }
 
   #drawZone(points) {

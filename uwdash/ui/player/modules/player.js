@@ -4,6 +4,7 @@ import { following, wholeImage } from "./camera.js";
 import { BlankClock, VideoClock } from "./clocks.js";
 import { clamp, setText } from "./dom.js";
 import { ERRORS } from "./kinds.js";
+import { loadFonts } from "./labels.js";
 import { Pane } from "./pane.js";
 import { ask, askRun, Windows } from "./server.js";
 import { toLink } from "./state.js";
@@ -31,7 +32,8 @@ export class Player {
   constructor(root, data, state) {
     Object.assign(this, { root, data, state });
     const loaded = (error) => (error ? this.say(`The boxes cannot be loaded. ${error.message}`) : this.draw());
-    this.panes = data.runs.map((run) => new Pane(run, data, getComputedStyle(root).fontFamily, loaded));
+    const family = getComputedStyle(root).fontFamily;
+    this.panes = data.runs.map((run) => new Pane(run, data, family, loaded));
     this.times = data.times && new Windows((first, last) => ask(data.times, { first, last }), data.frames, () => this.draw());
     this.part(".panes").replaceChildren(...this.panes.map((pane) => pane.element));
     root.classList.toggle("pair", this.panes.length > 1);
@@ -39,6 +41,7 @@ export class Player {
     this.#startClock(Boolean(data.video));
     this.panes.forEach(({ canvas }) => this.#sizes.observe(canvas));
     this.select(state.selection);
+    loadFonts(family).then(() => this.draw());
   }
 
   part(selector) {
@@ -149,7 +152,9 @@ export class Player {
     this.#camera = follow ? (following(this.#shown.frame, boxAt, this.data.size) ?? this.#camera) : undefined;
     const camera = this.#camera ?? wholeImage(this.data.size);
     const scene = { ...this.#shown, camera, hidden, labels, bare: this.bare, playing: this.clock.playing, trail: Boolean(selection) };
-    this.panes.forEach((pane, index) => pane.size[0] && pane.draw(scene, this.#chosenIn(index)));
+    if (!this.panes.every(({ canvas, size }) => size[0] && canvas.width && canvas.height)) return;
+    this.panes.forEach((pane, index) => pane.drawPicture(scene, this.panes[index - 1]));
+    this.panes.forEach((pane, index) => pane.drawBoxes(scene, this.#chosenIn(index)));
   }
 
   #showPosition() {
