@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
+from benchmarks.browsing import await_first
 from benchmarks.harness import Table
 from benchmarks.processes import PATIENCE, serve, server, verdict
 
@@ -15,7 +16,9 @@ def first_start(page: Page, folder: Path) -> Table:
     with server(*command, NUMBA_CACHE_DIR=empty_cache) as (_, client):
         page.goto(str(client.base_url))
         bar, table = page.get_by_test_id("stProgress"), page.locator(".st-key-table-leaderboard")
-        for sign in (page.get_by_role("heading", name="Compare"), bar, table):
+        await_first(page.get_by_role("heading", name="Compare"))
+        seconds.append(time.perf_counter() - start)
+        for sign in (bar, table):
             sign.first.wait_for()
             seconds.append(time.perf_counter() - start)
         id = client.get("/api/jobs").json()[0]["id"]

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Page
 
-from benchmarks.browsing import await_page, await_pictures
+from benchmarks.browsing import await_first, await_page, await_pictures
 from benchmarks.interfaces.features import TRIALS, Case, Work
 from uwdash.workspace import Workspace
 
@@ -17,7 +17,7 @@ class Pages:
         def work() -> None:
             chooser = self.page.locator("input[type=file]:not([webkitdirectory])").last
             chooser.set_input_files(case.annotations(format))
-            self.page.get_by_text(f"{case.boxes:,} rows read").wait_for()
+            await_first(self.page.get_by_text(f"{case.boxes:,} rows read"))
 
         return work
 
@@ -69,13 +69,13 @@ class Pages:
     def _link(self, link: str, result: str) -> Work:
         def work() -> None:
             self.page.goto(f"{self.address}/{link}")
-            self.page.locator(result).first.wait_for(state="attached")
+            await_first(self.page.locator(result))
 
         return work
 
     def _press(self, button: str, result: str) -> Work:
         def work() -> None:
             self.page.get_by_role("button", name=button, exact=True).click()
-            self.page.get_by_text(result).first.wait_for()
+            await_first(self.page.get_by_text(result))
 
         return work
