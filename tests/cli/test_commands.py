@@ -151,6 +151,10 @@ def test_a_range_of_frames_keeps_the_step_of_the_truth():
         "track", "reef", "--tracker", "sort", "--detections", "truth.csv", "-o", "a.txt"
     )
     assert "one frame in 6" in tracked.stderr
+    assert len(read_boxes("a.txt")) == 55
+    succeed("add", "reef", "--detections", "truth.csv")
+    [run] = as_json("run", "reef", "--tracker", "sort", "--detections", "truth")
+    assert (run["stride"], run["box_count"]) == (6, 55)
 
 
 def test_with_the_video_the_empty_frames_at_its_end_are_scored():

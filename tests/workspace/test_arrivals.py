@@ -16,9 +16,10 @@ from uwdash.boxes import Boxes
 from uwdash.demo import make_scene
 from uwdash.errors import InputError
 from uwdash.formats import write_boxes
+from uwdash.formats.sequence import Source
 from uwdash.workspace import Workspace, cleanup
 from uwdash.workspace.arrivals import allowed_draft, uploaded_drafts
-from uwdash.workspace.drafts import EmptyFileError, add_draft, problem_of
+from uwdash.workspace.drafts import Draft, EmptyFileError, add_draft, problem_of
 from uwdash.workspace.library import add_detections, change_basis
 from uwdash.workspace.naming import names_in, set_species_map
 from uwdash.workspace.results import truth_of
@@ -217,3 +218,10 @@ def test_a_mapped_name_joins_its_group_and_annotated_taxa_follow(workspace, reef
     assert set(workspace.basis(set_species_map(workspace, video, {})).taxa) == {true, "never seen"}
     with pytest.raises(InputError, match="circle"):
         set_species_map(workspace, video, {"blob": true, true: "blob"})
+
+
+def test_the_users_own_videos_folder_is_no_upload(workspace, reef):
+    own = shutil.copytree(reef, workspace.folder / "videos" / "dive")
+    video = add_draft(workspace, Draft(Source("dive", own / "video.mp4")))
+    cleanup.delete(workspace, cleanup.video_deletion(workspace, video))
+    assert (own / "video.mp4").exists()

@@ -50,7 +50,7 @@ def track(
     parameters = options.parse_settings(settings)
     finder = options.take_detector(detector, parameters)
     config = TrackConfig.checked(tracker=tracker, stride=stride, scale=scale, parameters=parameters)
-    config = config.resolved(footage)
+    config.resolved(footage)  # A wrong parameter is refused before the detector spends hours.
     tracks = _link(_detections(sequence, finder, config), footage, config)
     _write(tracks, footage, output, to)
 

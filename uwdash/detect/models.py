@@ -3,7 +3,6 @@
 import os
 import re
 from functools import lru_cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +10,7 @@ from platformdirs import user_data_path
 
 from uwdash.detect.safe_import import import_extra
 from uwdash.errors import InputError
-from uwdash.hashing import file_stamp, hash_file
+from uwdash.hashing import file_stamp, hash_file, library_version
 
 Kind = Literal["detector", "appearance"]
 
@@ -87,18 +86,11 @@ def content_hash(file: Path) -> str:
 
 def library_versions(*distributions: str) -> str:
     """For a fingerprint. Reading a version imports nothing."""
-    return ",".join(f"{name}={_version(name)}" for name in distributions)
+    return ",".join(f"{name}={library_version(name)}" for name in distributions)
 
 
 def _all_local_models() -> list[str]:
     return [name for kind in SUFFIXES for name in local_models(kind)]
-
-
-def _version(distribution: str) -> str:
-    try:
-        return version(distribution)
-    except PackageNotFoundError:
-        return "absent"  # Such as a GPU build under another name.
 
 
 @lru_cache(maxsize=256)

@@ -37,6 +37,7 @@ class _Origin:
     source: DetectionSource
     detector: DetectorConfig | None = None
     simulated: bool = False
+    step: int = 1
 
 
 def plan_runs(workspace: Workspace, request: RunRequest) -> list[PlannedRun]:
@@ -83,7 +84,8 @@ def _scope(
 def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
     if request.detector is None:
         chosen = choose_detections(workspace, video, request.detections)
-        return _Origin(chosen.name, ImportedDetections(chosen.boxes), simulated=chosen.simulated)
+        imported = ImportedDetections(chosen.boxes)
+        return _Origin(chosen.name, imported, simulated=chosen.simulated, step=chosen.step)
     if video.content_hash is None:
         raise InputError(f"A detector needs the video, and {video.name} has none.")
     key = hash_of(video.content_hash, request.detector.fingerprint(), library_version("av"))
@@ -101,7 +103,7 @@ def _plan_run(
     footage, tracker = workspace.footage(video), config.definition
     if tracker.video == "required" and footage.video is None:
         raise InputError(f"{tracker.title} needs the video, and {video.name} has none.")
-    config = config.resolved(footage)
+    config = config.for_sampling(origin.step).resolved(footage)
     sees_video = config.sees_video(footage)
     versions = {tracker.name: str(tracker.version)} | {
         n: library_version(n) for n in tracker.libraries

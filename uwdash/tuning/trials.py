@@ -11,6 +11,7 @@ from uwdash.scoring import score
 from uwdash.scoring.result import ScoreResult
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.trackers.core.pipeline import run_tracker, tracker_input, wanted_cues
+from uwdash.trackers.core.sampling import sampling_step
 from uwdash.tuning.config import TuneConfig
 from uwdash.tuning.split import Part
 
@@ -22,6 +23,7 @@ class Bench:
         self, part: Part, config: TuneConfig, least_confidence: float, alive: Progress
     ) -> None:
         self.part, self.config = part, config
+        self._step = sampling_step(part.video.detections)
         widest = self._track_config({"min_confidence": least_confidence})
         self._given = tracker_input(part.video.detections, part.video.footage, widest, alive)
         self._cues: dict[tuple[str, str | None], NDArray[Any]] = {}
@@ -43,13 +45,14 @@ class Bench:
         )
 
     def _track_config(self, parameters: Mapping[str, Any]) -> TrackConfig:
-        return TrackConfig(
+        config = TrackConfig(
             tracker=self.config.tracker,
             stride=self.config.stride,
             scale=self.config.scale,
             parameters={**self.config.parameters, **parameters},
             span=(self.part.frames.first, self.part.frames.last),
-        ).resolved(self.part.video.footage)
+        )
+        return config.for_sampling(self._step).resolved(self.part.video.footage)
 
     def _cues_for(self, config: TrackConfig) -> dict[str, NDArray[Any]]:
         cues = {}

@@ -66,7 +66,7 @@ def show_leaderboard(board: Leaderboard) -> None:
     table(
         runs.drop(columns="tracker").assign(**{"95% interval": spans}),
         "leaderboard",
-        _columns(times, bounds, everything),
+        _columns(times, bounds, everything, max(map(len, runs["Run"]))),
         column_order=shown,
         caption=f"Ranked by HOTA. {board.ranked[0].intervals.reason}",
         height="content" if len(runs) <= 14 else 400,
@@ -137,12 +137,13 @@ def _show_finding(finding: Finding) -> None:
             view.go("species", run=finding.entry.id, species=finding.species)
 
 
-def _columns(times: list[str], bounds: list[str], wide: bool) -> dict[str, object]:
+def _columns(times: list[str], bounds: list[str], wide: bool, longest: int) -> dict[str, object]:
     config = st.column_config
     floor = "Detections below this score never reached the tracker."
     return {
         "Rank": config.NumberColumn("#", width=40),
-        "Run": config.TextColumn(pinned=wide),
+        # Left to itself, the grid sizes the column by its first rows and cuts the other names.
+        "Run": config.TextColumn(pinned=wide, width=min(24 + round(6.4 * longest), 420)),
         "hota": config.ProgressColumn(
             "HOTA", help=GLOSSARY["hota"].help, format="%.3f", min_value=0, max_value=1, width=120
         ),

@@ -5,7 +5,7 @@ The browser reads it with the user's own rights, so the server needs no access t
 
 from pathlib import Path
 
-from uwdash.formats.sequence import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from uwdash.ui.site import can_change
 from uwdash.ui.upload import upload
 from uwdash.ui.widgets import component

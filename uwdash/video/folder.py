@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uwdash.errors import InputError
+from uwdash.files import IMAGE_SUFFIXES, files_of_kind
 from uwdash.footage import DEFAULT_FPS
-from uwdash.formats.sequence import IMAGE_SUFFIXES
 from uwdash.video.container import check_size
 from uwdash.video.pixels import Image, Size, resized
 
@@ -55,12 +55,7 @@ class ImageFolder:
 
 def image_files(folder: Path) -> list[Path]:
     """In natural order: frame2 comes before frame10."""
-    files = [
-        file
-        for file in folder.iterdir()
-        if file.suffix.lower() in IMAGE_SUFFIXES and not file.name.startswith(".")
-    ]
-    return sorted(files, key=_natural_order)
+    return sorted(files_of_kind(folder, IMAGE_SUFFIXES), key=_natural_order)
 
 
 def _natural_order(file: Path) -> tuple[list[str | int], str]:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from uwdash.boxes import NO_ID
 from uwdash.errors import InputError
+from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from uwdash.formats import Role, read_boxes
 from uwdash.formats.core.labels import LABEL_FILES
-from uwdash.formats.sequence import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Source, read_source
+from uwdash.formats.sequence import Source, read_source
 from uwdash.workspace import Workspace
 from uwdash.workspace.allowed import allowed_source, list_sources
 from uwdash.workspace.drafts import Draft, Reading

@@ -19,9 +19,9 @@ from uwdash.workspace import Workspace
 from uwdash.workspace.library import add_sequence, unused_video_name
 from uwdash.workspace.records import Video
 from uwdash.workspace.video_files import (
-    OWN_VIDEOS,
     checked_footage,
     describe_file,
+    is_own_folder,
     new_video_folder,
 )
 
@@ -148,7 +148,7 @@ def known_video(workspace: Workspace, sequence: Sequence, exactly: bool) -> Vide
 
 def _is_upload(workspace: Workspace, file: Path) -> bool:
     in_use = any(workspace.footage(video).video == file for video in workspace.videos)
-    return file.is_relative_to(workspace.folder / OWN_VIDEOS) and not in_use
+    return any(is_own_folder(workspace, folder) for folder in file.parents) and not in_use
 
 
 @lru_cache(8)

@@ -9,6 +9,7 @@ from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_boxes, hash_of
 from uwdash.sequences import Sequence, check_fit
+from uwdash.trackers.core.sampling import sampling_step
 from uwdash.workspace import Workspace, name_key
 from uwdash.workspace.records import Basis, Detections, Record, Run, Video
 from uwdash.workspace.video_files import describe_file
@@ -212,6 +213,7 @@ def _detections(
         name=name,
         boxes=key,
         box_count=len(boxes),
+        step=sampling_step(boxes),
         simulated=simulated,
     )
 

@@ -55,6 +55,8 @@ class Detections(VideoRecord):
     name: str = Field(min_length=1, max_length=200)
     boxes: str
     box_count: int
+    step: int = Field(1, ge=1)
+    """The detector saw one frame in so many."""
     frames_per_second: float | None = Field(None, gt=0)
     """The rate of the detector that made them, where the user has entered it."""
     simulated: bool = False

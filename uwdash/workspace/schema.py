@@ -12,7 +12,7 @@ MIGRATIONS: list[str] = [
     );
     CREATE TABLE detections (
         id TEXT, created TIMESTAMP, video_id TEXT, name TEXT, boxes TEXT, box_count BIGINT,
-        frames_per_second DOUBLE, simulated BOOLEAN
+        step INTEGER, frames_per_second DOUBLE, simulated BOOLEAN
     );
     CREATE TABLE bases (
         id TEXT, created TIMESTAMP, video_id TEXT, truth TEXT, truth_version INTEGER,

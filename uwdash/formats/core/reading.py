@@ -111,8 +111,8 @@ def _import(source: str, content: list[File] | File, request: Request) -> Import
     boxes = _fitted(source, checked_boxes(source, rows, request), rows, request)
     if request.role == "detections" and boxes.stated.is_sampled and boxes.stated.step > 1:
         rows.notes.append(
-            f"The detector saw one frame in {boxes.stated.step}. Track with that stride, or a "
-            "multiple of it: on the frames in between, a tracker would find every animal gone."
+            f"The detector saw one frame in {boxes.stated.step}, so strides are raised to a "
+            "multiple of that."
         )
     counts = [f"Converted, {why}: {count:,}." for why, count in (+rows.converted).items()]
     counts += [f"Ignored, {why}: {count:,}." for why, count in (+rows.ignored).items()]

@@ -32,6 +32,11 @@ class TrackConfig(Config):
     def sees_video(self, footage: Footage) -> bool:
         return footage.video is not None and self.definition.video != "unused"
 
+    def for_sampling(self, step: int) -> Self:
+        """A detector that saw one frame in `step` allows only the multiples of that stride."""
+        stride = -(-self.stride // step) * step
+        return self if stride == self.stride else self.model_copy(update={"stride": stride})
+
     def resolved(self, footage: Footage) -> Self:
         """The config with defaults filled in, and without what cannot change the result."""
         if self.definition.video == "required" and footage.video is None:

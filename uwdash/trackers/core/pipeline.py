@@ -14,6 +14,7 @@ from uwdash.footage import DEFAULT_FPS, Footage
 from uwdash.progress import Progress, silent
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.trackers.core.postprocess import finish
+from uwdash.trackers.core.sampling import on_stride_frames, sampling_step
 from uwdash.trackers.core.tracker import TrackerInput
 
 Cue = Callable[[TrackerInput], NDArray[Any]]
@@ -52,7 +53,7 @@ def track_footage(
             f"The detections reach frame {detections.last_frame:,}, but the footage ends at "
             f"frame {footage.frame_count:,}. Do they belong together?"
         )
-    config = config.resolved(footage)
+    config = config.for_sampling(sampling_step(detections)).resolved(footage)
     given = tracker_input(detections, footage, config, progress)
     cues = {name: compute(given) for name, compute in wanted_cues(config, footage).items()}
     return run_tracker(given, config, cues)
@@ -62,7 +63,7 @@ def tracker_input(
     detections: Boxes, footage: Footage, config: TrackConfig, progress: Progress = silent
 ) -> TrackerInput:
     first, last = config.bounds(footage)
-    seen = detections.between(first, last)
+    seen = on_stride_frames(detections).between(first, last)
     keep = seen.confidence >= config.parameters["min_confidence"]
     keep &= (seen.xyxy[:, 2] > seen.xyxy[:, 0]) & (seen.xyxy[:, 3] > seen.xyxy[:, 1])
     if config.stride > 1:
