@@ -57,7 +57,8 @@ def review(page, server, video, run="ours", **values):
     entries = board_of(server.workspace, video.name).entries
     chosen = next(entry for entry in entries if entry.title == run)
     query = httpx.QueryParams(videos=video.id, run=chosen.id, **values)
-    return open_view(page, f"{server.url}/review?{query}")
+    open_view(page, f"{server.url}/review?{query}").locator(".pane").wait_for()
+    return page
 
 
 def click_at(page, x, y, pane=0):
@@ -174,8 +175,7 @@ def test_two_runs_follow_one_animal_and_a_link_restores_it_all(new_page, server,
     fresh = open_view(new_page(), link)
     assert picture(fresh) == picture(page)
     assert values_of(copy_link(fresh)) == values_of(link)
-    # Followed, the animal is enlarged, so a click well away from its old place still finds it.
-    fresh.get_by_role("button", name="Follow").blur()
+    # Followed, the animal is enlarged, and lies where the whole frame has only water.
     fresh.locator(".pane canvas").first.hover(position={"x": 140, "y": 140})
     expect(fresh.locator(".tip")).to_contain_text("Eel, named as Cod")
 
