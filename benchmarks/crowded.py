@@ -19,7 +19,7 @@ SWEPT, LONG, FILMED = "swept", "long", "mot16-09"
 
 
 def crowded_workspace(folder: Path) -> Workspace:
-    """`SWEPT` has 1,000 runs, each an entry of its own. `LONG` and `FILMED` have two each."""
+    """`SWEPT` has 1,000 runs, each an entry of its own. `LONG` has two, and `FILMED` one."""
     workspace = Workspace(folder)
     add_sequence(workspace, read_sequence(PUBLIC_DATA / "videos" / FILMED))
     _add(workspace, LONG, make_scene("benthic-transect", 2, 27_000, in_view=46))
@@ -30,8 +30,9 @@ def crowded_workspace(folder: Path) -> Workspace:
         for tracker, stride, floor in grid
     ]
     pair = tuple(TrackConfig(tracker=tracker) for tracker in ("bytetrack", "ocsort"))
+    rough = (TrackConfig(tracker="ocsort", stride=10),)
     with Runner(workspace) as runner:
-        for name, configs in ((FILMED, pair), (LONG, pair), (SWEPT, tuple(sweep[:1000]))):
+        for name, configs in ((FILMED, rough), (LONG, pair), (SWEPT, tuple(sweep[:1000]))):
             job = runner.run(RunRequest(videos=(name,), configs=configs))
             assert job.status == "done", job.error
     return workspace

@@ -13,8 +13,10 @@ async (control) => {
   watcher.observe(app, { attributeFilter: ["data-test-script-state"] });
   const [before, start] = [location.href, performance.now()];
   control.click();
-  do await frame();
-  while (!rerun || location.href === before || !drawn());
+  do {
+    await frame();
+    if (performance.now() - start > 100_000) throw new Error(`${control.textContent} was not drawn.`);
+  } while (!rerun || location.href === before || !drawn());
   watcher.disconnect();
   await frame();
   return (performance.now() - start) / 1000;

@@ -1,10 +1,13 @@
 """What the player and the gallery load. These serve our own pages, and are no part of the API."""
 
+import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import FileResponse, JSONResponse
+from pydantic import Field, FiniteFloat
 
 import uwdash.ui
 from uwdash.errors import InputError, NotFoundError
@@ -20,13 +23,15 @@ router = APIRouter(prefix="/review", include_in_schema=False)
 
 LONGEST_WINDOW = 1000
 CROP_SIDE = 256
+MOST_CROPS = 48
 _MODULES = {
     file.name: file for file in (Path(uwdash.ui.__file__).parent / "player/modules").glob("*.js")
 }
 
 Frame = Annotated[int, Query(ge=1, lt=2**63)]
 Id = Annotated[int, Query(ge=-(2**63), lt=2**63)]
-Pixel = Annotated[float, Query(allow_inf_nan=False)]
+Frames = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Query(max_length=MOST_CROPS)]
+Pixels = Annotated[list[FiniteFloat], Query()]
 
 
 def _result(of: RunInPath, score: str = "") -> Result:
@@ -80,15 +85,40 @@ def times(video: VideoInPath, first: Frame, last: Frame) -> list[float]:
 
 
 @router.get("/videos/{video}/crop")
-def crop(video: VideoInPath, frame: Frame, x1: Pixel, y1: Pixel, x2: Pixel, y2: Pixel) -> Response:
+def crop(
+    video: VideoInPath,
+    frame: Frames,
+    x1: Pixels,
+    y1: Pixels,
+    x2: Pixels,
+    y2: Pixels,
+    index: int = 0,
+) -> Response:
+    """One of these boxes. The others are cut in the same pass, and kept for their own requests."""
+    if {len(x1), len(y1), len(x2), len(y2)} != {len(frame)} or not 0 <= index < len(frame):
+        raise InputError("Each frame needs one box, and the index must point to one of them.")
+    boxes = tuple(zip(x1, y1, x2, y2, strict=True))
+    if any(right < left or bottom < top for left, top, right, bottom in boxes):
+        raise InputError("A box runs from its top left corner to its bottom right.")
+    file, frames = _source(video), tuple(frame)
+    with _turn(video.id, frames):
+        picture = _pictures(video.id, file, frames, boxes)[index]
+    # A video's id stands for its content.
+    return Response(picture, 200, {"cache-control": "max-age=86400"}, "image/jpeg")
+
+
+@lru_cache(256)
+def _turn(*_: object) -> threading.Lock:
+    return threading.Lock()
+
+
+@lru_cache(256)
+def _pictures(
+    _video_id: str, file: Path, frames: tuple[int, ...], boxes: tuple[tuple[float, ...], ...]
+) -> list[bytes]:
     from uwdash.video.crops import crops, jpeg
 
-    if x2 < x1 or y2 < y1:
-        raise InputError("A box runs from its top left corner to its bottom right.")
-    box = [x1, y1, x2, y2]
-    [picture] = crops(_source(video), [frame], [box], padding=0.5, size=CROP_SIDE, outlined=True)
-    # A video's id stands for its content.
-    return Response(jpeg(picture), 200, {"cache-control": "max-age=86400"}, "image/jpeg")
+    return list(map(jpeg, crops(file, frames, boxes, padding=0.5, size=CROP_SIDE, outlined=True)))
 
 
 def _source(video: VideoInPath) -> Path:

@@ -56,7 +56,7 @@ def _draw(errors: Errors, shown: dict[str, Card], page: int, pages: int) -> None
     clicked = component(Path(__file__))(
         key="gallery",
         data={
-            "cards": [_describe(errors, card) | {"key": key} for key, card in shown.items()],
+            "cards": [_describe(errors, card, shown) | {"key": key} for key, card in shown.items()],
             "flags": errors.metric == "fp",
             "canFlag": can_change(),
             "longestNote": LONGEST_NOTE,
@@ -76,15 +76,21 @@ def _role(errors: Errors) -> str:
     return "track" if errors.metric == "fp" else "animal"
 
 
-def _describe(errors: Errors, card: Card) -> dict[str, Any]:
+def _crop_url(card: Card, shown: dict[str, Card]) -> str:
+    """It names all the cards that share this keyframe, so that the server decodes once."""
+    group = [c for c in shown.values() if c.result is card.result and c.keyframe == card.keyframe]
+    corners = dict(zip(CORNERS, zip(*(c.box for c in group), strict=True), strict=True))
+    query = {"frame": [c.frame for c in group], **corners, "index": group.index(card)}
+    return route_url(f"/api/review/videos/{card.result.video.id}/crop?{urlencode(query, True)}")
+
+
+def _describe(errors: Errors, card: Card, shown: dict[str, Card]) -> dict[str, Any]:
     workspace, video = site().workspace, card.result.video
     noun = _WORDS[errors.metric][1 + (card.errors > 1)]
     frames = f"frames {card.first:,} to {card.last:,}"
     facts = [card.cause, frames if card.errors > 1 else f"frame {card.first:,}"]
     if errors.metric == "fp":
         facts[0] += f" · conf. {card.confidence:.2f}"
-    query = urlencode({"frame": card.frame, **dict(zip(CORNERS, card.box, strict=True))})
-    crop = route_url(f"/api/review/videos/{video.id}/crop?{query}")
     flag = flagged_tracks(workspace, card.result.run).get(card.id)
     return {
         "title": f"{_role(errors).capitalize()} {card.name}",
@@ -93,7 +99,7 @@ def _describe(errors: Errors, card: Card) -> dict[str, Any]:
         "italic": card.species != UNLABELLED,
         "facts": facts + [video_label(video)] * (len(errors.results) > 1 or video.simulated),
         "frame": card.frame,
-        "picture": None if card.no_picture else crop,
+        "picture": None if card.no_picture else _crop_url(card, shown),
         "box": card.box,
         "size": frame_size(workspace, card.result),
         "note": flag.note if flag and errors.metric == "fp" else None,

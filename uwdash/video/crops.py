@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from uwdash.video.overlay import Colour, outline
 from uwdash.video.pixels import Image, resized, scaled_size
-from uwdash.video.reading import display_size, read_frames, video_at
+from uwdash.video.reading import display_size, keyframes_of, read_frames, video_at
 
 _MOST_DECODERS = 8
 _LEAST_PADDING = 8
@@ -45,8 +45,11 @@ def crops(
                 pictures[row] = _crop(image, boxes[row] * stretch, padding, size, colour)
 
     decoders = min(_MOST_DECODERS, os.cpu_count() or 1)
+    # Frames that share a keyframe go to one decoder, which passes them all on its way.
+    keys = keyframes_of(path, numbers)
+    shares = [numbers[np.isin(keys, own)] for own in np.array_split(np.unique(keys), decoders)]
     with ThreadPoolExecutor(decoders) as pool:
-        list(pool.map(cut, np.array_split(np.unique(numbers), decoders)))
+        list(pool.map(cut, shares))
     return [pictures[row] for row in range(len(numbers))]
 
 

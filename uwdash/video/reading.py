@@ -52,6 +52,15 @@ def frame_times(path: str | Path) -> NDArray[np.float64]:
     return video_at(path).times
 
 
+def keyframes_of(path: str | Path, frames: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each frame, the one from which decoding has to start."""
+    video = video_at(path)
+    if not isinstance(video, VideoFile):
+        return frames
+    starts = np.append(1, video.timeline.stamps.searchsorted(video.timeline.keyframes) + 1)
+    return starts[starts.searchsorted(frames, "right") - 1]
+
+
 def display_size(video: Video) -> Size:
     """The size at which the image has its true shape: 1920x1080 for 1440x1080 HDV."""
     (width, height), aspect = video.size, video.pixel_aspect

@@ -31,6 +31,8 @@ class Card:
     frame: int
     """Of the error that the card shows, whose corners are `box`."""
     box: list[float]
+    keyframe: int
+    """Cards of one video with the same keyframe can share one decoding."""
     no_picture: str | None
     """Why the video cannot be shown."""
 
@@ -45,7 +47,8 @@ def cards(errors: Errors, individuals: pd.DataFrame) -> list[Card]:
     made = []
     for row in individuals.itertuples():
         own, (file, problem) = errors.of_individual(row.video, row.id), sources[row.video]
-        shown = own.iloc[_pictured(own["frame"].to_numpy(), file)]
+        place, keyframe = _pictured(own["frame"].to_numpy(), file)
+        shown = own.iloc[place]
         confidence = own["confidence"].mean()
         made.append(
             Card(
@@ -60,25 +63,20 @@ def cards(errors: Errors, individuals: pd.DataFrame) -> list[Card]:
                 None if pd.isna(confidence) else float(confidence),
                 int(shown["frame"]),
                 [round(float(shown[corner]), 1) for corner in CORNERS],
+                keyframe,
                 problem,
             )
         )
     return made
 
 
-def _pictured(frames: NDArray[np.int64], file: Path | None) -> int:
-    """The one nearest the middle, of those that are quickest to decode."""
+def _pictured(frames: NDArray[np.int64], file: Path | None) -> tuple[int, int]:
+    """The one nearest the middle, of those that are quickest to decode, and its keyframe."""
+    keys = frames
+    if file:
+        from uwdash.video.reading import keyframes_of
+
+        keys = keyframes_of(file, frames)
     from_middle = np.abs(np.arange(len(frames)) - len(frames) // 2)
-    cost = _after_keyframe(frames, file) // _QUICK_FRAMES if file else np.zeros(len(frames))
-    return int(np.lexsort((from_middle, cost))[0])
-
-
-def _after_keyframe(frames: NDArray[np.int64], file: Path) -> NDArray[np.int64]:
-    from uwdash.video.file import VideoFile
-    from uwdash.video.reading import video_at
-
-    video = video_at(file)
-    if not isinstance(video, VideoFile):
-        return np.zeros_like(frames)
-    starts = np.append(1, video.timeline.stamps.searchsorted(video.timeline.keyframes) + 1)
-    return frames - starts[starts.searchsorted(frames, "right") - 1]
+    best = np.lexsort((from_middle, (frames - keys) // _QUICK_FRAMES))[0]
+    return int(best), int(keys[best])
