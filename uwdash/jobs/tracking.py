@@ -58,6 +58,8 @@ def track(artifacts: Artifacts, stage: TrackStage, pulse: Pulse) -> Outcomes:
                 )
             costs.append(artifacts.summary("cues", key))
         given = replace(given, progress=pulse.part(len(wanted), len(wanted) + 1))
+        if load := stage.config.definition.load:
+            load()
         tracks, seconds = timed_warm(lambda: run_tracker(given, stage.config, cues))
         costs.append(seconds)
         decode = max(cost["decode_seconds"] for cost in costs)

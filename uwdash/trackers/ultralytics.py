@@ -61,11 +61,9 @@ class UltralyticsParameters(TrackerParameters):
 def run(kind: str, given: TrackerInput, parameters: UltralyticsParameters) -> Boxes:
     if parameters.appearance_model() and given.embeddings is None:
         raise InputError("with_reid needs the video, and there is none.")
-    import_ultralytics()
-    import_extra("lap")
     # With the model "auto", they take embeddings from the caller and download nothing.
     settings = SimpleNamespace(**parameters.model_dump(), tracker_type=kind, model="auto")
-    tracker = import_module("ultralytics.trackers.track").TRACKER_MAP[kind](args=settings)
+    tracker = _tracker_classes()[kind](args=settings)
     seen = given.detections
     starts = np.append(np.searchsorted(seen.frame, given.steps), len(seen))
     images = _images(given, getattr(settings, "gmc_method", "none"))
@@ -85,6 +83,12 @@ def run(kind: str, given: TrackerInput, parameters: UltralyticsParameters) -> Bo
         xyxy=table[:, :4].copy(),
         confidence=confidence,
     )
+
+
+def _tracker_classes() -> Any:
+    import_ultralytics()
+    import_extra("lap")
+    return import_module("ultralytics.trackers.track").TRACKER_MAP
 
 
 def _update(tracker: Any, given: TrackerInput, first: int, end: int, image: Any) -> Floats:
@@ -155,6 +159,7 @@ def _tracker(file: Path) -> Tracker:
         partial(run, kind),
         video="optional" if can_see else "unused",
         libraries=("ultralytics",),
+        load=_tracker_classes,
     )
 
 

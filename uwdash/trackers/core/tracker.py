@@ -126,3 +126,5 @@ class Tracker:
     uses_future: bool = False
     libraries: tuple[str, ...] = ()
     """Distributions that do its work. Their versions enter the hash."""
+    load: Callable[[], object] | None = None
+    """Imports what takes seconds to import, so that a run is not charged for it."""
