@@ -58,6 +58,9 @@ def review(page, server, video, run="ours", **values):
     chosen = next(entry for entry in entries if entry.title == run)
     query = httpx.QueryParams(videos=video.id, run=chosen.id, **values)
     open_view(page, f"{server.url}/review?{query}").locator(".pane").wait_for()
+    if chosen.results[0].basis.truth:
+        # Until the run is scored, the player shows its tracks alone.
+        page.get_by_role("checkbox", name="Match", exact=True).wait_for()
     return page
 
 

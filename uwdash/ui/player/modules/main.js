@@ -19,8 +19,7 @@ export function mount(root, { flags, ...data }, sendFlag) {
 
 function start(root, data) {
   const runs = data.runs.map(({ id }) => id);
-  const fresh = kept?.ticket !== data.start.ticket;
-  if (fresh) kept = { ticket: data.start.ticket, state: fromLink(data.start.values), runs };
+  if (kept?.ticket !== data.start.ticket) kept = { ticket: data.start.ticket, state: fromLink(data.start.values), runs };
   const { state } = kept;
   // A track belongs to its run, and stays selected only while that run is shown.
   if (state.selection?.role === "track") {
@@ -29,8 +28,8 @@ function start(root, data) {
   }
   kept.runs = runs;
   const player = new Player(root, data, state);
-  const problem = fresh && state.unknown.length ? `The player has no use for part of the link: ${state.unknown.join(", ")}.` : "";
-  player.say(...(problem ? [problem] : []));
+  if (state.unknown.length) player.say(`The player has no use for part of the link: ${state.unknown.join(", ")}.`);
+  else player.say();
   return player;
 }
 
