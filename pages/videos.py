@@ -27,7 +27,7 @@ def library() -> None:
     table(pd.DataFrame(map(overview, videos)), "videos", static=len(videos) <= 12)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         video = workspace.video(
-            view.choose("Video", "video", {v.id: video_label(v) for v in videos})
+            view.choose("Video", "video", {v.id: video_label(v) for v in videos}, videos[-1].id)
         )
         if st.button("Run trackers on it", icon=":material/rocket_launch:"):
             view.go("run", on=[video.id])

@@ -145,7 +145,7 @@ def stride_by_scale(runs: pd.DataFrame, metric: str) -> go.Figure:
 
 
 def heat_map(cells: pd.DataFrame, metric: str) -> go.Figure:
-    """Brighter is better, whichever way the metric runs."""
+    """Bluer is better, whichever way the metric runs."""
     term = GLOSSARY[metric]
     digits = ",.0f" if term.unit == "count" else ".3f"
     trace = {
@@ -155,7 +155,9 @@ def heat_map(cells: pd.DataFrame, metric: str) -> go.Figure:
         .to_numpy()
         .tolist(),
         "texttemplate": "%{text}",
-        "colorscale": "Cividis",
+        # Light throughout, so that dark figures can be read on every cell, in both themes.
+        "colorscale": [[0, "#fff7e0"], [0.5, "#c5e3e6"], [1, "#4a9fd8"]],
+        "textfont": {"color": "#10212b"},
         # From zero, so that a difference that means nothing does not look like much.
         "zmin": min(0, cells.fillna(0).min(axis=None)),
         "zmax": 1 if term.unit == "fraction" else max(1, cells.fillna(0).max(axis=None)),

@@ -143,7 +143,7 @@ def _columns(times: list[str], bounds: list[str], wide: bool, longest: int) -> d
     return {
         "Rank": config.NumberColumn("#", width=40),
         # Left to itself, the grid sizes the column by its first rows and cuts the other names.
-        "Run": config.TextColumn(pinned=wide, width=min(24 + round(6.4 * longest), 420)),
+        "Run": config.TextColumn(pinned=wide, width=min(24 + round(5.9 * longest), 420)),
         "hota": config.ProgressColumn(
             "HOTA", help=GLOSSARY["hota"].help, format="%.3f", min_value=0, max_value=1, width=120
         ),

@@ -35,7 +35,7 @@ export const KINDS = {
   ignored: { name: "Truth, not scored", colour: "#b9c2c9", width: 1, dash: [2, 3], path: rectangle },
   truth: { name: "Truth", colour: "#ffffff", width: 1.25, path: corners },
   track: { name: "Track, not scored", colour: "#f0e442", width: 1.25, dash: [10, 3, 2, 3], path: rectangle },
-  match: { name: "Match", plural: "matches", colour: "#2fd6a3", width: 1.5, path: rectangle },
+  match: { name: "Match", plural: "matches", colour: "#8dffd8", width: 1.5, path: rectangle },
   miss: { name: "Miss", plural: "misses", lane: "#56b4e9", colour: "#7cc8f5", width: 2, dash: [5, 4], path: rectangle },
   "false positive": { name: "False positive", plural: "false positives", lane: "#d55e00", colour: "#ff8a3d", width: 2.25, path: crossed },
   switch: { name: "Switch", plural: "switches", lane: "#cc79a7", colour: "#f59ad0", width: 2.5, path: diamond },
