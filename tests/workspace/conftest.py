@@ -20,4 +20,4 @@ def scored_folder(tmp_path_factory):
 @pytest.fixture
 def scored(scored_folder, tmp_path):
     """A workspace with the video `reef` and two scored runs. Copying shows that it can be moved."""
-    return Workspace(shutil.copytree(scored_folder, tmp_path / "scored"))
+    return Workspace(shutil.copytree(scored_folder, tmp_path / "dive=[1]"))

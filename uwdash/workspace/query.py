@@ -1,5 +1,6 @@
 """SQL over a workspace: the catalog's tables, and views of the Parquet files."""
 
+import glob
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,7 +73,10 @@ def _artifact_files(workspace: Workspace) -> dict[str, set[Path]]:
 
 
 def _create_artifact_view(database: duckdb.DuckDBPyConnection, view: str, paths: set[Path]) -> None:
-    database.read_parquet(sorted(map(str, paths)), filename=True).create_view(f"{view}_files")
+    # DuckDB reads a path as a pattern, and a folder named a=b as a column.
+    names = sorted(glob.escape(str(path)) for path in paths)
+    files = database.read_parquet(names, filename=True, hive_partitioning=False)
+    files.create_view(f"{view}_files")
     owner, key, ids = ("scores", "artifact", "o.id AS score_id, o.run_id")
     if view == "tracks":
         owner, key, ids = ("runs", "tracks", "o.id AS run_id")
