@@ -10,7 +10,7 @@ from uwdash.workspace.leaderboard import leaderboard
 from uwdash.workspace.library import add_detections, add_results, change_basis, set_truth
 from uwdash.workspace.records import Run
 from uwdash.workspace.results import tracks_of, truth_of
-from uwdash.workspace.scopes import basis_choices, default_videos, has_newer_truth
+from uwdash.workspace.scopes import basis_choices, default_videos, has_newer_truth, usual_bases
 from uwdash.workspace.standings import by_video, differing_settings, standings
 from uwdash.zones import Zone
 
@@ -147,8 +147,16 @@ def test_runs_on_some_frames_have_their_own_basis(workspace, runner, frames):
 def test_the_same_frames_of_a_short_and_a_long_video_are_pooled(workspace, runner):
     videos = [add_made(workspace, "long"), add_made(workspace, "short", seed=2, frames=40)]
     runner.run(request("sort", videos=("long", "short"), frames="1-60"))
-    board = leaderboard(workspace, [basis_choices(workspace, video)[0] for video in videos])
+    board = leaderboard(workspace, usual_bases(workspace, videos))
     assert [(e.label, e.metrics["frames"]) for e in board.entries] == [("SORT", 100)]
+
+
+def test_a_try_on_a_few_frames_does_not_shrink_a_pooled_score(workspace, runner):
+    videos = [add_made(workspace, "one"), add_made(workspace, "two", seed=2)]
+    runner.run(request("sort", videos=("one", "two")))
+    runner.run(request("bytetrack", videos=("one",), frames="1-20"))
+    assert usual_bases(workspace, videos) == list(map(workspace.basis, videos))
+    assert usual_bases(workspace, videos[:1])[0].frames == "1-20"
 
 
 def test_the_default_is_the_users_own_footage_with_something_to_rank(workspace, runner):

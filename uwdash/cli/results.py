@@ -56,11 +56,11 @@ def report(
     from uwdash.workspace import Workspace
     from uwdash.workspace.leaderboard import leaderboard
     from uwdash.workspace.report import write_report
-    from uwdash.workspace.scopes import current_bases
+    from uwdash.workspace.scopes import usual_bases
 
     workspace, scoring = Workspace(folder), ScoreConfig.checked(iou=iou, protocol=protocol)
     videos = {video.id: video for video in map(workspace.video, names)}
-    bases = [next(iter(current_bases(workspace, video).values())) for video in videos.values()]
+    bases = usual_bases(workspace, list(videos.values()))
     workspace.catalog.put(*(b for b in bases if b.id not in workspace.catalog.all(type(b))))
     unscored = leaderboard(workspace, bases, None, scoring).unscored
     if pairs := tuple((result.run.id, result.basis.id) for result in unscored):

@@ -24,10 +24,10 @@ from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
 from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.labels import basis_label, video_label
+from uwdash.workspace.labels import basis_label, scored_part, video_label
 from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.records import Basis, Job, Run, Score, Selection, Video
-from uwdash.workspace.scopes import basis_choices, default_videos
+from uwdash.workspace.scopes import basis_choices, default_videos, usual_bases
 
 _SECONDS_BETWEEN_RESULTS = 3
 PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}
@@ -44,7 +44,8 @@ def choose_scope(need_truth: bool = True) -> Leaderboard:
         videos = _choose_videos(workspace, need_truth)
         with st.popover("Scoring", icon=":material/rule:"):
             scoring = _choose_scoring()
-            bases = [_choose_basis(workspace, video, pin) for video in videos]
+            usual = zip(videos, usual_bases(workspace, videos), strict=True)
+            bases = [_choose_basis(workspace, video, basis, pin) for video, basis in usual]
         build = partial(leaderboard, workspace, bases, pinned_runs(workspace, bases, pin), scoring)
         # Asked first: a job that ends while the board is built must still refresh the page.
         running = running_job(videos)
@@ -117,9 +118,9 @@ def _choose_scoring() -> ScoreConfig:
     )
 
 
-def _choose_basis(workspace: Workspace, video: Video, pin: Selection | None) -> Basis:
+def _choose_basis(workspace: Workspace, video: Video, usual: Basis, pin: Selection | None) -> Basis:
     choices = {basis.id: basis for basis in basis_choices(workspace, video)}
-    chosen = next((id for id in choices if pin and id in pin.basis_ids), next(iter(choices)))
+    chosen = next((id for id in choices if pin and id in pin.basis_ids), usual.id)
     if len(choices) > 1:
         labels = {id: f"{basis_label(basis)} ({id[:4]})" for id, basis in choices.items()}
         chosen = view.choose(f"Truth of {plain(video.name)}", f"truth.{video.id}", labels, chosen)
@@ -159,7 +160,7 @@ def _describe(board: Leaderboard) -> None:
     facts = (
         [plain(basis_label(board.bases[0]))]
         if len(board.bases) == 1
-        else [f"{len(board.bases)} videos, pooled"]
+        else [f"{len(board.bases)} videos, pooled", *map(plain, _partly_scored(board)[:3])]
     )
     facts += [f"IoU {scoring.iou:g}", PROTOCOLS[scoring.protocol]]
     facts += ["species must match"] * scoring.match_species
@@ -170,6 +171,11 @@ def _describe(board: Leaderboard) -> None:
     ):
         facts.append(f"not scored, for lack of truth: {plain(', '.join(rest))}")
     st.markdown(" ".join(parts) + f" :gray[:small[{' · '.join(facts)}]]")
+
+
+def _partly_scored(board: Leaderboard) -> list[str]:
+    parts = (scored_part(video, board.basis(video)) for video in board.scored_videos)
+    return [f"{v.name}: {part}" for v, part in zip(board.scored_videos, parts, strict=True) if part]
 
 
 def _progress() -> list[int]:

@@ -30,6 +30,12 @@ def basis_label(basis: Basis) -> str:
     return ", ".join(parts + [f"{noun}: {len(some)}" for noun, some in counted.items() if some])
 
 
+def scored_part(video: Video, basis: Basis) -> str:
+    """How much of the video is scored. Empty when all of it is."""
+    scored = len(basis.scored_frames)
+    return f"{scored:,} of {video.frame_count:,} frames" if scored < video.frame_count else ""
+
+
 def tracker_title(run: Run) -> str:
     return run.tracker if run.imported else _title(run.tracker)
 

@@ -15,7 +15,7 @@ from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.entries import Entry, Result
 from uwdash.workspace.findings import findings
-from uwdash.workspace.labels import video_label
+from uwdash.workspace.labels import scored_part, video_label
 from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.methods import footage_table, methods_paragraph, run_table
 from uwdash.workspace.records import Basis
@@ -60,7 +60,10 @@ def report_html(workspace: Workspace, board: Leaderboard) -> str:
         raise InputError(f"No run is scored on all of these videos, so there is no report. {why}.")
     found = findings(board)
     examined = next((finding.entry for finding in found if finding.species), board.ranked[0])
-    videos = ", ".join(map(video_label, board.scored_videos))
+    videos = "; ".join(
+        ", ".join(filter(None, [video_label(video), scored_part(video, board.basis(video))]))
+        for video in board.scored_videos
+    )
     methods = [footage_table(board), run_table(board)]
     sections = [
         *_comparisons(board),

@@ -62,6 +62,23 @@ def current_bases(workspace: Workspace, video: Video) -> dict[str, Basis]:
     return {basis.id: basis for basis in [*bases, newest] if basis}
 
 
+def usual_bases(workspace: Workspace, videos: Sequence[Video]) -> list[Basis]:
+    """The frames of the last runs, unless only some of the videos were last run in part.
+
+    A quick try on a few frames of one video must not shrink its share of a pooled score.
+    """
+    whole = [workspace.basis(video) for video in videos]
+    last = [next(iter(current_bases(workspace, video).values())) for video in videos]
+    spans = {run.span for video in videos for run in _done_runs(workspace, video)[-1:]}
+    ends = {span[1] for span in spans if span}
+    # A range that covers all of a short video leaves no span on its runs.
+    alike = all(
+        one.id != full.id or video.frame_count <= max(ends, default=0)
+        for video, one, full in zip(videos, last, whole, strict=True)
+    )
+    return last if alike else whole
+
+
 def basis_choices(workspace: Workspace, video: Video) -> list[Basis]:
     """The current bases, and then the earlier ones from the newest down."""
     current = current_bases(workspace, video)
