@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
 
 from uwdash.errors import InputError
+from uwdash.server.download_grace import space_out_sweeps
 from uwdash.server.gate import Gate
 from uwdash.server.streamlit_options import apply_options
 from uwdash.ui.settings import Settings
@@ -29,6 +30,7 @@ _started = threading.Event()
 def app_parts(opened: Site | None = None) -> dict[str, Any]:
     """The arguments of `st.App`. With no site, the environment says which to open."""
     apply_options()
+    space_out_sweeps()
     return {
         "routes": [Mount("/api", _serve_api)],
         "middleware": [Middleware(Gate)],
