@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -39,6 +40,7 @@ class Python:
     def intervals(self, case: Case) -> Work:
         from uwdash.scoring.uncertainty import compare, intervals
 
+        import_module("scipy.special")  # Or the first footage that is long enough would pay for it.
         truth = uwdash.read_boxes(case.truth)
         a, b = (uwdash.score(truth, uwdash.read_boxes(case.tracks(name))) for name in GIVEN)
         return lambda: (intervals(a.blocks), intervals(b.blocks), compare(a.blocks, b.blocks))
@@ -76,6 +78,6 @@ class Python:
         from uwdash.footage import Footage
         from uwdash.tuning import TuneConfig, TuningVideo, tune
 
-        boxes = map(uwdash.read_boxes, (case.detections, case.truth))
-        video = TuningVideo(case.name, Footage(case.frames, None, 30), *boxes)
+        detections, truth = map(uwdash.read_boxes, (case.detections, case.truth))
+        video = TuningVideo(case.name, Footage(case.frames, None, 30), detections, truth)
         return lambda: tune([video], TuneConfig(tracker="bytetrack", trials=TRIALS))

@@ -32,9 +32,11 @@ def whole_commands(folder: Path) -> Table:
         first[name] = time.perf_counter() - start
     compiled = _files(cache)
     best = best_seconds({name: work for name, (work, _) in commands.items()}, rounds=1)
-    rows = [
-        [f"`{name}`", f"{first[name]:.2f} s", f"{best[name]:.2f} s"]
-        + ([f"{limit:g} s", verdict(best[name] <= limit)] if limit else ["none", ""])
+    rows: list[list[object]] = [
+        [
+            *(f"`{name}`", f"{first[name]:.2f} s", f"{best[name]:.2f} s"),
+            *((f"{limit:g} s", verdict(best[name] <= limit)) if limit else ("none", "")),
+        ]
         for name, (_, limit) in commands.items()
     ]
     again = len(_files(cache) - compiled)
