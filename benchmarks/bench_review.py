@@ -13,6 +13,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.browsing import PLAYER_FRAME, await_pictures, browser_page, script
 from benchmarks.harness import Table
 from benchmarks.processes import PATIENCE, serve, server
+from uwdash.analysis.leaderboard import leaderboard
 from uwdash.demo import make_scene
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.runner import Runner
@@ -20,7 +21,6 @@ from uwdash.sequences import read_sequence
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.video.encode import VideoWriter
 from uwdash.workspace import Workspace
-from uwdash.workspace.leaderboard import leaderboard
 from uwdash.workspace.library import add_detections, add_sequence, set_truth
 
 LENGTHS = {"a minute": 1800, "long": 27_000}

@@ -2,6 +2,14 @@
 
 import streamlit as st
 
+from uwdash.analysis.findings import paired_verdict, rival
+from uwdash.analysis.standings import (
+    HEADLINE,
+    by_video,
+    differing_settings,
+    paired_table,
+    standings,
+)
 from uwdash.figures import comparison
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.ui import view
@@ -9,14 +17,6 @@ from uwdash.ui.comparing import choose_grouped, downloads, show_findings, show_l
 from uwdash.ui.scope import choose_entry, choose_scope
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, empty_state, table
-from uwdash.workspace.findings import paired_verdict, rival
-from uwdash.workspace.standings import (
-    HEADLINE,
-    by_video,
-    differing_settings,
-    paired_table,
-    standings,
-)
 
 board = choose_scope()
 runs = standings(board)

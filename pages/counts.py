@@ -2,6 +2,9 @@
 
 import streamlit as st
 
+from uwdash.analysis.counting import Sides, count_table, counts, tracked_frames
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.standings import species_table, standings
 from uwdash.figures.animals import COUNT_STACK, counted_and_true, species_stacks
 from uwdash.figures.comparison import run_stacks
 from uwdash.figures.tables import number_text
@@ -13,9 +16,6 @@ from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, empty_state, explain, table
-from uwdash.workspace.counting import Sides, count_table, counts, tracked_frames
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.standings import species_table, standings
 
 COUNT_SCORES = ("animals", "tracks", *COUNT_STACK, "count_error", "count_precision", "count_recall")
 ERROR_NOTE = "An error is the counted value less the true one."

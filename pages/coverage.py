@@ -3,6 +3,10 @@
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.coverage import animals, kept_and_lost, stretches
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.findings import rival
+from uwdash.analysis.standings import species_table, standings
 from uwdash.figures.animals import COVERAGE_STACK, species_stacks, timelines
 from uwdash.figures.comparison import run_stacks
 from uwdash.ui import view
@@ -11,10 +15,6 @@ from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, empty_state, explain, table
-from uwdash.workspace.coverage import animals, kept_and_lost, stretches
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.findings import rival
-from uwdash.workspace.standings import species_table, standings
 
 ANIMALS_ON_PAGE = 25
 ORDERS = {

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from uwdash.analysis.scopes import default_videos
 from uwdash.errors import InputError
 from uwdash.jobs.grids import Grid
 from uwdash.jobs.requests import RunRequest
@@ -14,7 +15,6 @@ from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
 from uwdash.workspace.records import Video
-from uwdash.workspace.scopes import default_videos
 
 workspace = site().workspace
 

@@ -3,6 +3,13 @@
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.drilldown import REASONS, errors_of
+from uwdash.analysis.entries import Entry
+from uwdash.analysis.events import ERRORS
+from uwdash.analysis.flags import flagged_table, remove_flags
+from uwdash.analysis.labels import video_label
+from uwdash.analysis.species_errors import by_run, confusion, only_name, shares
+from uwdash.analysis.standings import species_table, standings
 from uwdash.figures.species import (
     MOST_SPECIES,
     confusion_matrix,
@@ -19,13 +26,6 @@ from uwdash.ui.scope import choose_entry, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import species
 from uwdash.ui.widgets import chart, empty_state, explain, table
-from uwdash.workspace.drilldown import REASONS, errors_of
-from uwdash.workspace.entries import Entry
-from uwdash.workspace.events import ERRORS
-from uwdash.workspace.flags import flagged_table, remove_flags
-from uwdash.workspace.labels import video_label
-from uwdash.workspace.species_errors import by_run, confusion, only_name, shares
-from uwdash.workspace.standings import species_table, standings
 
 KINDS = {metric: GLOSSARY[metric].name for metric in ERRORS}
 SCORES = ("hota", "mota", "idf1", "animals", "truth_boxes", "found", "named", "fn", "fp", "idsw")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from uwdash.analysis.labels import video_label
 from uwdash.detect.detector import DetectorConfig
 from uwdash.detect.models import MOTION
 from uwdash.errors import InputError, NotFoundError
@@ -26,7 +27,6 @@ from uwdash.ui.tracked import show_tracked
 from uwdash.ui.upload import upload
 from uwdash.workspace.allowed import allowed_source, check_models
 from uwdash.workspace.drafts import Draft, add_draft
-from uwdash.workspace.labels import video_label
 from uwdash.workspace.records import Basis, Job, Run, Video
 from uwdash.workspace.uploads import drop_upload
 from uwdash.workspace.video_files import checked_footage

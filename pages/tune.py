@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.labels import setting_text
 from uwdash.figures import tuning
 from uwdash.jobs.grids import Grid, save_preset
 from uwdash.jobs.learning import tuned_config
@@ -21,7 +22,6 @@ from uwdash.ui.stride_choice import study_strides
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, table
 from uwdash.workspace.allowed import check_models
-from uwdash.workspace.labels import setting_text
 from uwdash.workspace.records import Preset
 
 workspace = site().workspace

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.labels import video_label
 from uwdash.ui import annotating, scored, upkeep, view
 from uwdash.ui.adding import add_footage, describe_footage
 from uwdash.ui.changes import begin_changes
@@ -11,7 +12,6 @@ from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import table
 from uwdash.ui.zone_canvas import edit_zones
-from uwdash.workspace.labels import video_label
 from uwdash.workspace.records import Video
 
 workspace = site().workspace

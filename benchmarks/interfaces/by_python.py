@@ -66,9 +66,9 @@ class Python:
         return lambda: write_overlay(probe(case.video), tracks, self.workspace / "overlay.mp4")
 
     def report(self, case: Case) -> Work:
+        from uwdash.analysis.report import write_report
         from uwdash.scoring.config import ScoreConfig
         from uwdash.workspace import Workspace
-        from uwdash.workspace.report import write_report
 
         workspace = Workspace(self.workspace)
         bases, out = [workspace.basis(workspace.video(case.name))], self.workspace / "report.html"

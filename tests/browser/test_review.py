@@ -13,10 +13,10 @@ from tests.dashboard.boards import board_of
 from tests.dashboard.mistakes import HUGE, TRACKS, TRUTH, add_planted
 from tests.server.running import Server, wait_until
 from tests.video.clips import BITS, KINDS, SIZE, uneven_milliseconds, write_clip
+from uwdash.analysis.flags import flagged_tracks
 from uwdash.boxes import Boxes
 from uwdash.jobs.media import playable_file
 from uwdash.sequences import read_sequence
-from uwdash.workspace.flags import flagged_tracks
 from uwdash.workspace.library import add_results, add_sequence, change_basis, set_truth
 from uwdash.zones import Zone
 

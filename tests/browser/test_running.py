@@ -12,7 +12,7 @@ from tests.browser.handling import fill, open_section, pick, press, send, send_f
 from tests.browser.results import download
 from tests.server.running import PATIENCE, Server, free_port, wait_until
 from tests.workspace.samples import add_scene, write_scene
-from uwdash.workspace.leaderboard import leaderboard
+from uwdash.analysis.leaderboard import leaderboard
 from uwdash.workspace.records import Job, Preset
 
 expect = pytest.importorskip("playwright.sync_api").expect

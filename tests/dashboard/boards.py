@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from uwdash.analysis.leaderboard import leaderboard
 from uwdash.demo import make_scene
 from uwdash.footage import Footage
 from uwdash.jobs.requests import RescoreRequest
 from uwdash.sequences import Sequence
-from uwdash.workspace.leaderboard import leaderboard
 from uwdash.workspace.library import add_detections, add_sequence, set_truth
 
 HOSTILE = ("*Aegina* sp._1_", "$a$", "<b>x</b>", "![x](x.png)", "=1+1", ":tada: www.x.org -> y")

@@ -2,12 +2,12 @@ import numpy as np
 
 from tests.dashboard.boards import add_boxes, add_made, board_of, scored_board
 from tests.workspace.samples import request
+from uwdash.analysis.counting import count_table, counts
+from uwdash.analysis.coverage import animals, kept_and_lost, stretches
 from uwdash.boxes import Boxes
 from uwdash.figures.style import tracker_fill, tracker_marker
 from uwdash.scoring import Line
 from uwdash.trackers.core.registry import all_trackers
-from uwdash.workspace.counting import count_table, counts
-from uwdash.workspace.coverage import animals, kept_and_lost, stretches
 from uwdash.workspace.library import add_results, change_basis
 from uwdash.workspace.results import score_table
 

@@ -9,18 +9,18 @@ from tests.dashboard.boards import add_boxes, add_made, scored_board
 from tests.dashboard.mistakes import HUGE, TRACKS, TRUTH, add_planted, all_named
 from tests.video.clips import write_clip
 from tests.workspace.samples import request
+from uwdash.analysis.drilldown import errors_of
+from uwdash.analysis.events import ERRORS, ask
+from uwdash.analysis.flags import flagged_table, flagged_tracks, remove_flags, set_flag
+from uwdash.analysis.gallery import cards
+from uwdash.analysis.playback import NO_VIDEO
+from uwdash.analysis.species_errors import MISSED, NO_ANIMAL, by_run, confusion, only_name, shares
 from uwdash.errors import InputError
 from uwdash.figures.drilldown import errors_over_time
 from uwdash.figures.species import MOST_SPECIES, confusion_matrix, share_bars, species_by_run
 from uwdash.sequences import read_sequence
-from uwdash.workspace.drilldown import errors_of
-from uwdash.workspace.events import ERRORS, ask
-from uwdash.workspace.flags import flagged_table, flagged_tracks, remove_flags, set_flag
-from uwdash.workspace.gallery import cards
 from uwdash.workspace.library import add_results, add_sequence, change_basis, set_truth
-from uwdash.workspace.playback import NO_VIDEO
 from uwdash.workspace.results import score_table
-from uwdash.workspace.species_errors import MISSED, NO_ANIMAL, by_run, confusion, only_name, shares
 
 
 def counts(table):

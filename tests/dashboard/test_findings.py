@@ -6,9 +6,9 @@ import pytest
 import uwdash
 from tests.dashboard.boards import add_boxes, add_made, board_of, scored_board
 from tests.workspace.samples import request
+from uwdash.analysis.findings import findings, suspect_species
 from uwdash.boxes import Boxes
 from uwdash.demo import make_scene
-from uwdash.workspace.findings import findings, suspect_species
 from uwdash.workspace.library import add_results, set_truth
 
 SCENE = make_scene("benthic-transect", 1, 120)

@@ -2,16 +2,16 @@ import pytest
 
 from tests.dashboard.boards import add_made, board_of, labels, scored_board
 from tests.workspace.samples import request
+from uwdash.analysis.leaderboard import leaderboard
+from uwdash.analysis.scopes import basis_choices, default_videos, has_newer_truth, usual_bases
+from uwdash.analysis.standings import by_video, differing_settings, standings
 from uwdash.demo import make_scene
 from uwdash.errors import InputError
 from uwdash.figures.comparison import best_trade_offs, grouped
 from uwdash.scoring import ScoreConfig, pool, score
-from uwdash.workspace.leaderboard import leaderboard
 from uwdash.workspace.library import add_detections, add_results, change_basis, set_truth
 from uwdash.workspace.records import Run
 from uwdash.workspace.results import tracks_of, truth_of
-from uwdash.workspace.scopes import basis_choices, default_videos, has_newer_truth, usual_bases
-from uwdash.workspace.standings import by_video, differing_settings, standings
 from uwdash.zones import Zone
 
 SCENE = make_scene("benthic-transect", 1, 120)

@@ -7,6 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from tests.dashboard.boards import add_boxes, add_made, board_of, scored_board
 from tests.workspace.samples import request
+from uwdash.analysis.report import report_html
 from uwdash.boxes import Boxes
 from uwdash.demo import make_scene
 from uwdash.errors import InputError
@@ -14,7 +15,6 @@ from uwdash.resources import PAGES
 from uwdash.ui import site
 from uwdash.ui.settings import Settings
 from uwdash.workspace.library import add_results
-from uwdash.workspace.report import report_html
 
 TRUTH = make_scene("benthic-transect", 1, 60).truth
 TABS = {

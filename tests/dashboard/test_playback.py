@@ -8,11 +8,11 @@ import pytest
 
 from tests.dashboard.boards import board_of, scored_board
 from tests.dashboard.mistakes import FRAMES, HUGE, TRACKS, TRUTH, add_planted
-from uwdash.workspace.events import ERRORS
+from uwdash.analysis.events import ERRORS
+from uwdash.analysis.playback import box_window, frame_size
+from uwdash.analysis.timelines import next_errors, story, timeline
 from uwdash.workspace.library import change_basis
-from uwdash.workspace.playback import box_window, frame_size
 from uwdash.workspace.results import score_table
-from uwdash.workspace.timelines import next_errors, story, timeline
 from uwdash.zones import Zone
 
 KINDS = list(ERRORS.values())

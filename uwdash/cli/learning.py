@@ -28,12 +28,12 @@ def tune(
     folder: options.WorkspaceOption = None,
 ) -> None:
     """Search a tracker's parameters, and score the best on footage that the search never saw."""
+    from uwdash.analysis.labels import setting_text
     from uwdash.jobs.grids import check_preset_name, save_preset
     from uwdash.jobs.learning import tuned_config
     from uwdash.jobs.requests import TuneRequest
     from uwdash.tuning import TuneResult
     from uwdash.workspace import Workspace
-    from uwdash.workspace.labels import setting_text
 
     workspace = Workspace(folder)
     if save:

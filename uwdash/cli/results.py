@@ -51,12 +51,12 @@ def report(
     folder: options.WorkspaceOption = None,
 ) -> None:
     """Write one HTML file that compares the runs on these videos, and opens offline."""
+    from uwdash.analysis.leaderboard import leaderboard
+    from uwdash.analysis.report import write_report
+    from uwdash.analysis.scopes import usual_bases
     from uwdash.jobs.requests import RescoreRequest
     from uwdash.scoring.config import ScoreConfig
     from uwdash.workspace import Workspace
-    from uwdash.workspace.leaderboard import leaderboard
-    from uwdash.workspace.report import write_report
-    from uwdash.workspace.scopes import usual_bases
 
     workspace, scoring = Workspace(folder), ScoreConfig.checked(iou=iou, protocol=protocol)
     videos = {video.id: video for video in map(workspace.video, names)}

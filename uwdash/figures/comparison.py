@@ -1,4 +1,4 @@
-"""Figures that compare runs. They take the rows of `uwdash.workspace.standings.standings`."""
+"""Figures that compare runs. They take the rows of `uwdash.analysis.standings.standings`."""
 
 from collections.abc import Mapping
 from typing import Any

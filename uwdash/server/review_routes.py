@@ -10,14 +10,14 @@ from fastapi.responses import FileResponse, JSONResponse
 from pydantic import Field, FiniteFloat
 
 import uwdash.ui
+from uwdash.analysis.entries import Result
+from uwdash.analysis.playback import box_window, source_file
+from uwdash.analysis.timelines import Role, next_errors, story
 from uwdash.errors import InputError, NotFoundError
 from uwdash.server.lookups import RunInPath, VideoInPath
 from uwdash.ui.site import site
-from uwdash.workspace.entries import Result
-from uwdash.workspace.playback import box_window, source_file
 from uwdash.workspace.records import Score
 from uwdash.workspace.results import require_done
-from uwdash.workspace.timelines import Role, next_errors, story
 
 router = APIRouter(prefix="/review", include_in_schema=False)
 

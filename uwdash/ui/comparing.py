@@ -5,6 +5,10 @@ from io import BytesIO
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.findings import Finding, findings
+from uwdash.analysis.leaderboard import Leaderboard
+from uwdash.analysis.report import report_html
+from uwdash.analysis.standings import DETAILS, HEADLINE, standings, unranked_table
 from uwdash.figures import comparison
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.scoring.uncertainty import METRICS
@@ -13,10 +17,6 @@ from uwdash.ui.site import site
 from uwdash.ui.text import plain, species
 from uwdash.ui.widgets import explain, table
 from uwdash.workspace.bundle import export_bundle
-from uwdash.workspace.findings import Finding, findings
-from uwdash.workspace.leaderboard import Leaderboard
-from uwdash.workspace.report import report_html
-from uwdash.workspace.standings import DETAILS, HEADLINE, standings, unranked_table
 
 _ICONS = {
     "best": "emoji_events",

@@ -5,12 +5,12 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from uwdash.analysis.counting import image_size, line_across, track_paths
+from uwdash.analysis.entries import Result
 from uwdash.scoring import Line
 from uwdash.ui import view
 from uwdash.ui.site import route_url, site
 from uwdash.ui.widgets import component
-from uwdash.workspace.counting import image_size, line_across, track_paths
-from uwdash.workspace.entries import Result
 
 _ENDS = {"x1": "From x", "y1": "From y", "x2": "To x", "y2": "To y"}
 

@@ -7,16 +7,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from uwdash.analysis.drilldown import REASONS, Errors
+from uwdash.analysis.events import ERRORS
+from uwdash.analysis.labels import video_label
+from uwdash.analysis.playback import frame_size, source_file
 from uwdash.figures.drilldown import cause_bars, error_places, errors_over_time
 from uwdash.figures.species import MOST_SPECIES, share_bars
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.ui import view
 from uwdash.ui.site import route_url, site
 from uwdash.ui.widgets import chart
-from uwdash.workspace.drilldown import REASONS, Errors
-from uwdash.workspace.events import ERRORS
-from uwdash.workspace.labels import video_label
-from uwdash.workspace.playback import frame_size, source_file
 
 _BACKDROP_WIDTH = 480
 

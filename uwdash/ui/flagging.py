@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from uwdash.analysis.flags import set_flag
 from uwdash.errors import InputError
 from uwdash.ui.site import require_change, site
 from uwdash.ui.text import plain
-from uwdash.workspace.flags import set_flag
 from uwdash.workspace.records import Run
 
 

@@ -6,17 +6,17 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from uwdash.analysis.drilldown import CORNERS, Errors
+from uwdash.analysis.flags import LONGEST_NOTE, flagged_tracks
+from uwdash.analysis.gallery import Card, cards
+from uwdash.analysis.labels import video_label
+from uwdash.analysis.playback import frame_size
 from uwdash.species import UNLABELLED
 from uwdash.ui import view
 from uwdash.ui.flagging import change_flag
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
-from uwdash.workspace.drilldown import CORNERS, Errors
-from uwdash.workspace.flags import LONGEST_NOTE, flagged_tracks
-from uwdash.workspace.gallery import Card, cards
-from uwdash.workspace.labels import video_label
-from uwdash.workspace.playback import frame_size
 
 CARDS_ON_PAGE = 24
 _ORDERS = {"errors": "Most errors first", "time": "In order of time"}

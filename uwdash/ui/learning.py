@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from uwdash.analysis.scopes import default_videos
 from uwdash.ui import run_form, view
 from uwdash.ui.jobs import show_job
 from uwdash.ui.run_jobs import jobs_of
 from uwdash.ui.site import site
 from uwdash.ui.widgets import empty_state, end_page
 from uwdash.workspace.records import Job, Video
-from uwdash.workspace.scopes import default_videos
 
 OBJECTIVES = ("hota", "idf1", "mota", "count_f1")
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from uwdash.analysis.leaderboard import Leaderboard, leaderboard
+from uwdash.analysis.scopes import current_bases, has_newer_truth, run_since
 from uwdash.ui import view
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import end_page
 from uwdash.workspace import Workspace
-from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.records import Basis, Run, Selection
-from uwdash.workspace.scopes import current_bases, has_newer_truth, run_since
 
 
 def linked_selection(workspace: Workspace) -> Selection | None:

@@ -1,8 +1,8 @@
 """Scoring the runs that a page needs and nobody has scored this way yet."""
 
+from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.jobs.requests import RescoreRequest
 from uwdash.ui.site import site
-from uwdash.workspace.leaderboard import Leaderboard
 from uwdash.workspace.records import Job, Video
 
 PATIENCE_SECONDS = 1.5

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from uwdash.analysis.labels import video_label
 from uwdash.detect.detector import DetectorConfig
 from uwdash.detect.models import COLOUR_TEXTURE, MOTION, local_models
 from uwdash.errors import InputError
@@ -15,7 +16,6 @@ from uwdash.ui import view
 from uwdash.ui.forms import model_form, widget_key
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
-from uwdash.workspace.labels import video_label
 from uwdash.workspace.records import Video
 
 Number = TypeVar("Number", int, float)

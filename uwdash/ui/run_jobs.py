@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from uwdash.analysis.labels import name_runs
 from uwdash.detect.models import hub_name
 from uwdash.jobs.plan import PlannedRun, plan_runs
 from uwdash.jobs.requests import RunRequest
@@ -12,7 +13,6 @@ from uwdash.ui.jobs import show_job
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.workspace.allowed import check_models
-from uwdash.workspace.labels import name_runs
 from uwdash.workspace.records import Basis, Job, Run
 
 _JOBS_SHOWN = 5

@@ -14,6 +14,10 @@ from functools import lru_cache, partial
 
 import streamlit as st
 
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.labels import basis_label, scored_part, video_label
+from uwdash.analysis.leaderboard import Leaderboard, leaderboard
+from uwdash.analysis.scopes import basis_choices, default_videos, usual_bases
 from uwdash.scoring.config import ScoreConfig
 from uwdash.ui import view
 from uwdash.ui.jobs import rerun_on_news, show_job
@@ -23,11 +27,7 @@ from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, end_page
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.labels import basis_label, scored_part, video_label
-from uwdash.workspace.leaderboard import Leaderboard, leaderboard
 from uwdash.workspace.records import Basis, Job, Run, Score, Selection, Video
-from uwdash.workspace.scopes import basis_choices, default_videos, usual_bases
 
 _SECONDS_BETWEEN_RESULTS = 3
 PROTOCOLS = {"trackeval": "TrackEval (MOTChallenge)", "motmetrics": "py-motmetrics"}

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
+from uwdash.analysis.labels import video_label
 from uwdash.ui import text
 from uwdash.ui.changes import change_button, save_button
 from uwdash.ui.import_check import FRAMES_HELP
 from uwdash.ui.site import site
-from uwdash.workspace.labels import video_label
 from uwdash.workspace.library import change_basis
 from uwdash.workspace.naming import Name, counts_as, names_in, set_species_map
 from uwdash.workspace.records import Video

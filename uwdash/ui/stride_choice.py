@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
+from uwdash.analysis.leaderboard import Leaderboard, leaderboard
+from uwdash.analysis.stride_study import SECONDS, stride_table
 from uwdash.figures.tuning import stride_costs
 from uwdash.jobs.grids import Grid, presets
 from uwdash.jobs.plan import PlannedRun
@@ -18,8 +20,6 @@ from uwdash.ui.rescoring import score_what_is_missing
 from uwdash.ui.run_jobs import describe_plan, jobs_of, planned, start_runs
 from uwdash.ui.site import site
 from uwdash.ui.widgets import chart, table
-from uwdash.workspace.leaderboard import Leaderboard, leaderboard
-from uwdash.workspace.stride_study import SECONDS, stride_table
 
 _USUAL_STRIDES = (1, 2, 3, 5, 10, 20, 30)
 

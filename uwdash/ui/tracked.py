@@ -5,6 +5,8 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.counting import count_table
+from uwdash.analysis.labels import tracker_title
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.figures.tables import number_text
@@ -20,8 +22,6 @@ from uwdash.ui.jobs import show_job
 from uwdash.ui.site import route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import explain, table
-from uwdash.workspace.counting import count_table
-from uwdash.workspace.labels import tracker_title
 from uwdash.workspace.records import Basis, Run
 from uwdash.workspace.results import tracks_of
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from uwdash.analysis.labels import name_runs
 from uwdash.errors import InputError
 from uwdash.ui import view
 from uwdash.ui.adding import folder_sources
@@ -18,7 +19,6 @@ from uwdash.ui.widgets import empty_state, table
 from uwdash.workspace import cleanup
 from uwdash.workspace.allowed import allowed_source
 from uwdash.workspace.bundle import import_bundle
-from uwdash.workspace.labels import name_runs
 from uwdash.workspace.library import change_video
 from uwdash.workspace.records import Run, Video
 from uwdash.workspace.uploads import drop_upload

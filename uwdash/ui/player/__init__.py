@@ -11,6 +11,11 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.flags import flagged_tracks
+from uwdash.analysis.labels import video_label
+from uwdash.analysis.playback import frame_size, source_file
+from uwdash.analysis.timelines import timeline
 from uwdash.jobs.media import playable_file
 from uwdash.jobs.requests import PreviewRequest
 from uwdash.ui import view
@@ -19,12 +24,7 @@ from uwdash.ui.jobs import show_job
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import component
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.flags import flagged_tracks
-from uwdash.workspace.labels import video_label
-from uwdash.workspace.playback import frame_size, source_file
 from uwdash.workspace.records import Job, Video
-from uwdash.workspace.timelines import timeline
 
 _DEFAULTS = {
     **dict.fromkeys(("animal", "track", "other_track", "hide"), ""),

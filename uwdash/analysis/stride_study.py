@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from uwdash.workspace.entries import Entry
+from uwdash.analysis.entries import Entry
 
 SECONDS, FRAMES = "Detector seconds per minute of footage", "Detector frames per minute of footage"
 

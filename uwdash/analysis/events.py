@@ -8,9 +8,9 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from uwdash.analysis.entries import Result
 from uwdash.workspace import Workspace
 from uwdash.workspace.catalog import OFFLINE
-from uwdash.workspace.entries import Result
 from uwdash.workspace.results import table_file
 
 ERRORS = {"fp": "false positive", "fn": "miss", "idsw": "switch"}

@@ -6,6 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.findings import findings
+from uwdash.analysis.labels import scored_part, video_label
+from uwdash.analysis.leaderboard import Leaderboard, leaderboard
+from uwdash.analysis.methods import footage_table, methods_paragraph, run_table
+from uwdash.analysis.species_errors import shares
+from uwdash.analysis.standings import (
+    HEADLINE,
+    by_video,
+    species_table,
+    standings,
+    unranked_table,
+)
 from uwdash.errors import InputError
 from uwdash.figures import comparison
 from uwdash.figures.animals import COUNT_STACK, COVERAGE_STACK
@@ -13,21 +26,8 @@ from uwdash.figures.report import Crop, Report, Section, Sentence, render
 from uwdash.figures.species import share_bars
 from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.findings import findings
-from uwdash.workspace.labels import scored_part, video_label
-from uwdash.workspace.leaderboard import Leaderboard, leaderboard
-from uwdash.workspace.methods import footage_table, methods_paragraph, run_table
 from uwdash.workspace.records import Basis
 from uwdash.workspace.results import score_table
-from uwdash.workspace.species_errors import shares
-from uwdash.workspace.standings import (
-    HEADLINE,
-    by_video,
-    species_table,
-    standings,
-    unranked_table,
-)
 from uwdash.workspace.video_files import checked_footage
 
 _CROPS = 12

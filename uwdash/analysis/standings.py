@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import pandas as pd
 
+from uwdash.analysis.entries import STAGES, Entry
+from uwdash.analysis.labels import setting_text, settings, video_label
+from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.scoring import compare
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.scoring.uncertainty import METRICS
-from uwdash.workspace.entries import STAGES, Entry
-from uwdash.workspace.labels import setting_text, settings, video_label
-from uwdash.workspace.leaderboard import Leaderboard
 
 HEADLINE = ("hota", "mota", "idf1", "motp", "count_error", "fp", "fn", "idsw")
 DETAILS = (

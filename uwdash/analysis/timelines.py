@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from uwdash.analysis.entries import Result
+from uwdash.analysis.events import ERRORS, ask, events_file, name_of
 from uwdash.frames import FrameRanges
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Result
-from uwdash.workspace.events import ERRORS, ask, events_file, name_of
 from uwdash.workspace.results import tracks_of
 
 Role = Literal["animal", "track"]

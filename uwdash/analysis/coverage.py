@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from uwdash.analysis.entries import Result
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Result
 from uwdash.workspace.results import score_table, table_file
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.labels import name_runs
 from uwdash.errors import InputError
 from uwdash.hashing import hash_of
 from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.labels import name_runs
 from uwdash.workspace.records import Basis, Detections, Run, Score, Selection, Video
 from uwdash.workspace.results import score_id
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from pyarrow.parquet import read_metadata
 
+from uwdash.analysis.counting import image_size
+from uwdash.analysis.entries import Result
+from uwdash.analysis.events import ask, events_file
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Kind
-from uwdash.workspace.counting import image_size
-from uwdash.workspace.entries import Result
-from uwdash.workspace.events import ask, events_file
 from uwdash.workspace.records import Video
 from uwdash.workspace.results import truth_of
 from uwdash.workspace.video_files import checked_footage

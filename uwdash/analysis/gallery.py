@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uwdash.workspace.drilldown import CORNERS, Errors
-from uwdash.workspace.entries import Result
-from uwdash.workspace.playback import source_file
+from uwdash.analysis.drilldown import CORNERS, Errors
+from uwdash.analysis.entries import Result
+from uwdash.analysis.playback import source_file
 
 _QUICK_FRAMES = 16
 """Decoding this many frames to reach a picture is as good as none."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
+from uwdash.analysis.entries import Entry
+from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.scoring import compare
 from uwdash.species import UNLABELLED
-from uwdash.workspace.entries import Entry
-from uwdash.workspace.leaderboard import Leaderboard
 
 Topic = Literal["best", "caution", "species", "counts", "videos", "stride", "time", "identical"]
 

@@ -4,9 +4,9 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from uwdash.analysis.labels import setting_text, settings, video_label
+from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.scoring.config import SCORING_VERSION
-from uwdash.workspace.labels import setting_text, settings, video_label
-from uwdash.workspace.leaderboard import Leaderboard
 
 _LIBRARIES = ("numpy", "numba", "scipy", "av")
 _PROTOCOLS = {

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from uwdash.analysis.entries import Result
 from uwdash.figures.tables import ALL_SPECIES
 from uwdash.frames import FrameRanges
 from uwdash.scoring import Line, ScoreConfig, count, score
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.workspace import Workspace
-from uwdash.workspace.entries import Result
 from uwdash.workspace.records import Basis, Run
 from uwdash.workspace.results import tracks_of, truth_of
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from uwdash.analysis.entries import Entry
+from uwdash.analysis.events import ask, events_file
+from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.species import species_key
-from uwdash.workspace.entries import Entry
-from uwdash.workspace.events import ask, events_file
-from uwdash.workspace.leaderboard import Leaderboard
 
 NO_ANIMAL = "(no animal)"
 """The true species of a false positive, where there is none."""

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from uwdash.analysis.entries import Entry, Result
+from uwdash.analysis.events import ERRORS, ask, events_file, name_of
+from uwdash.analysis.playback import frame_size
+from uwdash.analysis.species_errors import NO_ANIMAL, spellings
 from uwdash.scoring.glossary import CAUSES, GLOSSARY
-from uwdash.workspace.entries import Entry, Result
-from uwdash.workspace.events import ERRORS, ask, events_file, name_of
-from uwdash.workspace.playback import frame_size
-from uwdash.workspace.species_errors import NO_ANIMAL, spellings
 
 CORNERS = ["x1", "y1", "x2", "y2"]
 REASONS = {

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from uwdash.analysis.labels import tracker_title, video_label
 from uwdash.errors import InputError
 from uwdash.hashing import hash_of
 from uwdash.workspace import Workspace
-from uwdash.workspace.labels import tracker_title, video_label
 from uwdash.workspace.records import Flag, Run, Video
 
 LONGEST_NOTE = 500
