@@ -11,6 +11,7 @@ run: .venv/.base
 detect: .venv/.detect
 
 test: lint browser
+	$(BIN)/python -m compileall -q uwdash
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
@@ -24,6 +25,7 @@ test-installs: .venv/.dev browser
 
 benchmarks: .venv/.dev .venv-peers/.ready browser
 	$(PIP) --no-deps motrics==0.3.0 pyxtrackers==2026.3.3
+	$(BIN)/python -m compileall -q uwdash
 	$(BIN)/python -m benchmarks $(ONLY)
 
 browser: .venv/.dev

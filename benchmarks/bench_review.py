@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import median
 
 import av
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Page
 
-from benchmarks.browsing import PLAYER_FRAME, await_pictures, browser_page, script
+from benchmarks.browsing import PLAYER_FRAME, await_first, await_pictures, browser_page, script
 from benchmarks.harness import Table
-from benchmarks.processes import PATIENCE, serve, server
+from benchmarks.processes import serve, server
 from uwdash.analysis.leaderboard import leaderboard
 from uwdash.demo import make_scene
 from uwdash.jobs.requests import RunRequest
@@ -94,7 +94,7 @@ def _repeat(loop: Path, out: Path, times: int) -> None:
 def _gallery(page: Page) -> dict[str, float]:
     def turn(number: int) -> None:
         page.get_by_role("button", name="Next cards").dispatch_event("click")
-        _await(page.get_by_text(f"Page {number} of"))
+        await_first(page.get_by_text(f"Page {number} of"))
         await_pictures(page)
 
     page.get_by_text("Page 1 of").wait_for()
@@ -131,15 +131,7 @@ def _play(page: Page) -> float:
 
 
 def _drawn(page: Page, condition: str = "") -> None:
-    _await(page.locator(PLAYER_FRAME + condition))
-
-
-def _await(thing: Locator) -> None:
-    """Playwright's own waiting soon looks only every half second."""
-    deadline = time.monotonic() + PATIENCE
-    while not thing.count():
-        assert time.monotonic() < deadline, f"{thing} did not appear."
-        time.sleep(0.03)
+    await_first(page.locator(PLAYER_FRAME + condition))
 
 
 def _seconds(step: Callable[[int], None], argument: int) -> float:

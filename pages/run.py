@@ -89,10 +89,12 @@ begin_changes()
 if not workspace.videos:
     empty_state("There is no video to run a tracker on yet.", "videos", "Add a video")
     end_page()
+# Read before the plan, so that a job which ends in between still refreshes the cached count.
+jobs = jobs_of("run")
 choices, queue = st.columns([3, 2], gap="large")
 with choices:
     offer_run()
 with queue:
     st.subheader("Jobs", anchor=False)
     st.caption("They go on when you leave this page or close the tab.")
-    show_jobs(jobs_of("run"), show_runs_of)
+    show_jobs(jobs, show_runs_of)
