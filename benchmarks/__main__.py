@@ -33,4 +33,6 @@ def main(names: Annotated[list[str] | None, typer.Argument()] = None) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(main)
+    app()

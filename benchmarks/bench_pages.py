@@ -114,7 +114,9 @@ def _change_each(page: Page) -> Times:
     for _ in range(ROUNDS + 1):
         trackers.get_by_role("combobox").click()
         times["Filter trackers"].append(_seconds(page.get_by_role("option", name="OC-SORT")))
-        _seconds(trackers.get_by_label("Clear all"))
+        trackers.get_by_role("combobox").blur()
+        trackers.get_by_label("Clear all").click()
+        page.wait_for_url(lambda url: "trackers=ocsort" not in url)
     return times
 
 

@@ -35,6 +35,8 @@ from uwdash.video import probe, read_frames
 FRAMES = int(os.environ.get("UWDASH_BENCH_FRAMES", 1800))
 STRIDES, SCALES = (1, 10, 20), (1, 1 / 2, 1 / 4, 1 / 8)
 TRANSECT, PEOPLE = "transect", "mot16-09"
+KCF_SHARE = 10
+"""KCF takes about a second for each frame of the people, so it gets a tenth of the length."""
 SPEED_TARGETS = {
     ("medianflow", TRANSECT): 5,
     ("medianflow", PEOPLE): 5,
@@ -121,6 +123,8 @@ def grids(clips: list[Clip]) -> list[Table]:
 
     for tracker in ("medianflow", "kcf"):
         for clip in clips:
+            if (tracker, clip.name) == ("kcf", PEOPLE):
+                clip = clip.first(FRAMES // KCF_SHARE)
             configs = clip.grid(tracker)
             plain, plain_cpu, ours, our_cpu = compare(clip, configs)
             speed.append(
