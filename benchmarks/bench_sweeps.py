@@ -1,7 +1,7 @@
 """Sweeps of visual trackers.
 
 The whole benchmark is long, mostly because of the plain loop. UWDASH_BENCH_FRAMES=150 runs it on
-the first 150 frames of each video.
+the first 150 frames of each video. The comparison with decoding always gets a whole minute.
 """
 
 import os
@@ -32,11 +32,12 @@ from uwdash.trackers.core.config import TrackConfig
 from uwdash.trackers.visual.sweep import sweep
 from uwdash.video import probe, read_frames
 
-FRAMES = int(os.environ.get("UWDASH_BENCH_FRAMES", 1800))
+MINUTE = 1800
+FRAMES = int(os.environ.get("UWDASH_BENCH_FRAMES", MINUTE))
 STRIDES, SCALES = (1, 10, 20), (1, 1 / 2, 1 / 4, 1 / 8)
 TRANSECT, PEOPLE = "transect", "mot16-09"
 KCF_SHARE = 10
-"""KCF takes about a second for each frame of the people, so it gets a tenth of the length."""
+"""KCF's plain loop is very slow on the people's large boxes, so it gets a tenth of the length."""
 SPEED_TARGETS = {
     ("medianflow", TRANSECT): 5,
     ("medianflow", PEOPLE): 5,
@@ -56,7 +57,7 @@ class Clip:
     def at(cls, name: str, folder: Path) -> Self:
         footage = probe(folder / "video.mp4")
         truth, detections = (uwdash.read_boxes(folder / n / f"{n}.txt") for n in ("gt", "det"))
-        return cls(name, footage, truth, detections).first(FRAMES)
+        return cls(name, footage, truth, detections)
 
     def first(self, frames: int) -> Self:
         footage = replace(self.footage, frame_count=min(frames, self.footage.frame_count))
@@ -88,15 +89,16 @@ class Clip:
 
 
 def run() -> list[Table]:
-    transect = Clip.at(TRANSECT, rendered_transect())
-    clips = [transect, Clip.at(PEOPLE, PUBLIC_DATA / "videos" / PEOPLE)]
+    transect = Clip.at(TRANSECT, rendered_transect(FRAMES))
+    clips = [transect, Clip.at(PEOPLE, PUBLIC_DATA / "videos" / PEOPLE).first(FRAMES)]
+    minute = Clip.at(TRANSECT, rendered_transect(MINUTE))
     transect.swept(transect.first(2).grid("medianflow", [1], [1]))  # compiles
-    return [*grids(clips), beside_decoding(transect), memory(transect)]
+    return [*grids(clips), beside_decoding(minute), memory(transect)]
 
 
-def rendered_transect() -> Path:
-    folder = user_cache_path("uwdash") / "benchmarks" / f"transect-1080p-{FRAMES}"
-    scene = make_scene("benthic-transect", frames=FRAMES, size=(1920, 1080), in_view=5)
+def rendered_transect(frames: int) -> Path:
+    folder = user_cache_path("uwdash") / "benchmarks" / f"transect-1080p-{frames}"
+    scene = make_scene("benthic-transect", frames=frames, size=(1920, 1080), in_view=5)
     # A change in the renderer shows in the truth, and the video is made again.
     is_current = (folder / "video.mp4").exists() and (
         uwdash.read_boxes(folder / "gt" / "gt.txt").xyxy.sum() == scene.truth.xyxy.sum()
