@@ -11,11 +11,12 @@ from uwdash.errors import InputError, NotFoundError
 from uwdash.figures.frames import size_guide
 from uwdash.footage import Footage
 from uwdash.formats.sequence import Source
-from uwdash.jobs.grids import Grid
+from uwdash.jobs import one_video
 from uwdash.jobs.plan import plan_runs
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.status import live_frame
 from uwdash.sequences import stated_footage
+from uwdash.trackers.core.config import TrackConfig
 from uwdash.ui import run_form, view
 from uwdash.ui.adding import describe_footage, folder_sources
 from uwdash.ui.changes import begin_changes, change_button, show_error
@@ -36,7 +37,7 @@ STRIDE_HELP = "Detect on every Nth frame. With a trained model, that saves most 
 MOVING_CAMERA = (
     "**For a moving camera,** such as an ROV's or a diver's, a detector has to know what your "
     "animals look like. Change the settings and choose a model under *Detector and tracker*, train "
-    "one on the Train page, or add a file of detections on the Videos page and use the Run page."
+    "one on the Train page, or add a file of detections on the Videos page."
 )
 
 workspace = site().workspace
@@ -65,54 +66,69 @@ def footage_of(source: Video | Source) -> Footage:
     return footage
 
 
-def start(source: Video | Source | None, detector: DetectorConfig, grid: Grid) -> None:
+def start(
+    source: Video | Source | None, detector: DetectorConfig | None, config: TrackConfig
+) -> None:
     if source is None:
         raise InputError("Choose a video first.")
-    check_models(grid.configs(), detector)
+    check_models([config], detector)
     video = source if isinstance(source, Video) else add_draft(workspace, Draft(source))
     view.put(video=video.id)
     if isinstance(source, Source) and source.video:
         drop_upload(workspace, source.video)
-    request = RunRequest(
-        videos=(video.id,), configs=grid.configs(), detector=detector, overlay=True
-    )
+    request = RunRequest(videos=(video.id,), configs=(config,), detector=detector, overlay=True)
     job, [planned] = start_runs(request), plan_runs(workspace, request)
     view.put(job=job.id, run=planned.run.id, basis=planned.basis.id)
+
+
+def wants_detector(source: Video | Source | None) -> bool:
+    if isinstance(source, Video):
+        sets = len(workspace.detection_sets(source))
+    else:
+        sets = int(bool(source and source.detections))
+    origins = {"files": "The video's own", "detector": "A detector"}
+    return one_video.needs_detector(sets) or view.buttons("Detections", "from", origins) != "files"
+
+
+def choose_min_size() -> int:
+    help = (
+        "Moving things that are shorter than this are ignored, such as weed and bubbles. "
+        "At 0, it is a fortieth of the picture's longer side."
+    )
+    label = "Minimum animal size, in pixels"
+    return view.number(label, "min_size", 0, 0, 100_000, step=10, help=help)
+
+
+def choose_config(detector: DetectorConfig | None) -> TrackConfig:
+    tracker = view.choose("Tracker", "tracker", run_form.tracker_labels(), one_video.TRACKER)
+    stride = view.number("Stride", "stride", 1, 1, 1000, help=STRIDE_HELP)
+    config = one_video.with_defaults(TrackConfig(tracker=tracker, stride=stride), detector)
+    usual = config.typed_parameters.min_length
+    help = "Anything that shows for fewer frames is taken for a flicker."
+    shortest = view.number("Shortest track, in frames", "min_length", usual, 1, 10**6, help=help)
+    return config.model_copy(update={"parameters": config.parameters | {"min_length": shortest}})
 
 
 def ask() -> None:
     choices, picture = st.columns(2, gap="large")
     with choices:
-        source = choose_source()
-        min_size = view.number(
-            "Minimum animal size, in pixels",
-            "min_size",
-            0,
-            0,
-            100_000,
-            step=10,
-            help="Moving things that are shorter than this are ignored, such as weed and bubbles. "
-            "At 0, it is a fortieth of the picture's longer side.",
-        )
+        source, detector = choose_source(), None
+        detecting = wants_detector(source)
+        min_size = choose_min_size() if detecting else 0
         with st.expander("Detector and tracker"):
-            detector = run_form.choose_detector(["model"])
-            tracker = view.choose("Tracker", "tracker", run_form.tracker_labels(), "remora")
-            stride = view.number("Stride", "stride", 1, 1, 1000, help=STRIDE_HELP)
-            help = "Anything that shows for fewer frames is taken for a flicker."
-            shortest = view.number(
-                "Shortest track, in frames", "min_length", 3, 1, 10**6, help=help
-            )
-        detector = DetectorConfig.checked(model=detector.model, min_size=min_size)
-        grid = Grid([tracker], [stride], parameters={"min_length": shortest})
+            if detecting:
+                model = run_form.choose_detector(["model"]).model
+                detector = DetectorConfig.checked(model=model, min_size=min_size)
+            config = choose_config(detector)
         change_button(
             "Track the animals",
-            lambda: start(source, detector, grid),
+            lambda: start(source, detector, config),
             type="primary",
             icon=":material/play_arrow:",
         )
     if source:
         with picture:
-            show_size(source, min_size, detector.model == MOTION)
+            show_size(source, min_size, detector is not None and detector.model == MOTION)
     list_earlier()
 
 
@@ -120,18 +136,18 @@ def show_size(source: Video | Source, min_size: int, by_motion: bool) -> None:
     try:
         footage = footage_of(source)
         side = min_size or max(footage.size or [0]) / 40 * by_motion
-        caption = f"The square shows the minimum size. {describe_footage(footage)}"
+        caption = "The square shows the minimum size. " * bool(side) + describe_footage(footage)
         st.image(size_guide(footage, side), caption, width="stretch", alt="A frame of the video")
     except InputError as error:
         show_error(error)
 
 
 def list_earlier() -> None:
-    jobs = [job for job in jobs_of("run") if job.request["overlay"] and job.request["detector"]]
+    jobs = [job for job in jobs_of("run") if job.request["overlay"]]
     if jobs:
         st.subheader("Tracked earlier", anchor=False)
     for job in jobs[:EARLIER_SHOWN]:
-        size = job.request["detector"]["min_size"]
+        size = (job.request["detector"] or {}).get("min_size")
         facts = [
             f"{job.created:%d %b, %H:%M} UTC",
             *[f"from {size:g} pixels"] * bool(size),
@@ -148,7 +164,8 @@ def show_live_frame(job: Job) -> None:
 
 def settings_of(job: Job | None, run: Run | None) -> dict[str, object]:
     if run:
-        return {"video": run.video_id, "min_size": round((run.detector or {}).get("min_size", 0))}
+        size = {"min_size": round(run.detector["min_size"])} if run.detector else {}
+        return {"video": run.video_id, **size}
     return {"video": job.request["videos"][0]} if job else {}
 
 

@@ -4,15 +4,18 @@ import json
 import re
 import sys
 from collections import Counter
+from urllib.parse import urlencode
 
 import pytest
 
 from tests.browser.driving import visit
 from tests.browser.handling import fill, open_section, pick, press, send, send_folder
 from tests.browser.results import download
+from tests.cli.commands import succeed
 from tests.server.running import PATIENCE, Server, free_port, wait_until
 from tests.workspace.samples import add_scene, write_scene
 from uwdash.analysis.leaderboard import leaderboard
+from uwdash.demo import make_scene
 from uwdash.workspace.records import Job, Preset
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -128,6 +131,31 @@ def test_a_salmon_is_tracked_and_the_result_outlives_its_tab(new_page, server, p
     seen = Counter(id for (x1, y1), (x2, y2), id in boxes if x2 - x1 > 100 and y2 - y1 > 40)
     assert max(seen.values()) >= 25
     assert b"<track " in fetch(page, "CVAT XML")
+
+
+@pytest.mark.parametrize(
+    ("own_detections", "chosen"), [(False, {"tracker": "bytetrack"}), (True, {})]
+)
+def test_the_page_the_api_and_the_command_give_the_same_tracks(
+    page, server, tmp_path, own_detections, chosen
+):
+    folder = make_scene("fish-pass", seed=3, frames=60, size=(320, 180)).write(tmp_path / "weir")
+    source = folder if own_detections else folder / "video.mp4"
+    video = add_scene(server.workspace, source, f"weir-{own_detections}")
+
+    def by_command(*options):
+        options += tuple(f"--{name}={value}" for name, value in chosen.items())
+        succeed("track", source, "-o", tmp_path / "out.json", "--to", "frame-json", *options)
+        return json.loads((tmp_path / "out.json").read_bytes())
+
+    visit(page, f"{server.url}/track?video={video.id}&{urlencode(chosen)}")
+    press(page, "Track the animals")
+    await_text(page, "Each track")
+    tracks = json.loads(fetch(page, "Frame JSON"))
+    answer = server.client.get("/api/run", params={"video_link": video.id, **chosen})
+    assert tracks == answer.json() == by_command()
+    assert answer.headers["x-run-id"] in page.url
+    assert (tracks == by_command("--set", "min_length=1")) == own_detections
 
 
 def test_weed_below_the_minimum_size_is_no_animal(page, server, public_data):

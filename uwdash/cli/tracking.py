@@ -9,6 +9,7 @@ from typer import Option
 from uwdash.cli import options
 from uwdash.cli.console import note, progress_bar
 from uwdash.errors import InputError
+from uwdash.jobs import one_video
 
 if TYPE_CHECKING:
     from uwdash.boxes import Boxes
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 def track(
     source: options.SourceArgument,
     output: options.OutputOption,
-    tracker: Annotated[str, Option(help="See `uwdash trackers`.")] = "remora",
+    tracker: Annotated[str, Option(help="See `uwdash trackers`.")] = one_video.TRACKER,
     detections: Annotated[
         Path | None, Option(help="Default: the source's own, else the motion detector's.")
     ] = None,
@@ -44,12 +45,13 @@ def track(
     footage = sequence.footage
     if footage.video is None and overlay:
         raise InputError(f"{source} has no video to draw on.")
-    if not (sequence.detections or detector):
+    if not detector and one_video.needs_detector(len(sequence.detections)):
         note("No detections were given, so the motion detector looks for animals.")
         detector = "motion"
     parameters = options.parse_settings(settings)
     finder = options.take_detector(detector, parameters)
     config = TrackConfig.checked(tracker=tracker, stride=stride, scale=scale, parameters=parameters)
+    config = one_video.with_defaults(config, finder)
     config.resolved(footage)  # A wrong parameter is refused before the detector spends hours.
     tracks = _link(_detections(sequence, finder, config), footage, config)
     _write(tracks, footage, output, to)

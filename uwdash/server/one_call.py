@@ -10,6 +10,7 @@ from uwdash.detect.detector import DetectorConfig
 from uwdash.detect.models import MOTION
 from uwdash.errors import InputError
 from uwdash.formats import encode_boxes
+from uwdash.jobs import one_video
 from uwdash.jobs.grids import Grid
 from uwdash.jobs.requests import RunRequest
 from uwdash.server.intake import linked_video
@@ -33,7 +34,7 @@ async def track_a_video(
             "listed host.",
         ),
     ],
-    tracker: Annotated[str, Query(description="One of `/api/trackers`.")] = "remora",
+    tracker: Annotated[str, Query(description="One of `/api/trackers`.")] = one_video.TRACKER,
     stride: Annotated[int, Query(description="Use every Nth frame's detections.")] = 1,
     scale: Annotated[float, Query(description="The size of the tracker's image.")] = 1.0,
     parameters: Annotated[
@@ -57,12 +58,15 @@ async def track_a_video(
     finder = DetectorConfig.checked(model=detector or MOTION, min_size=min_size or 0)
     grid = Grid([tracker], [stride], [scale], parameters or {})
     # Checked first, so that a mistake costs no download.
-    configs = await to_thread.run_sync(grid.configs)
-    await to_thread.run_sync(check_models, configs, finder)
+    [config] = await to_thread.run_sync(grid.configs)
+    await to_thread.run_sync(check_models, [config], finder)
 
     def submit(video: Video) -> Job:
-        imported = detections or len(site().workspace.detection_sets(video)) == 1
-        chosen = finder if detector or min_size is not None or not imported else None
+        needed = not detections and one_video.needs_detector(
+            len(site().workspace.detection_sets(video))
+        )
+        chosen = finder if needed or detector or min_size is not None else None
+        configs = (one_video.with_defaults(config, chosen),)
         order = RunRequest(
             videos=(video.id,), configs=configs, detections=detections, detector=chosen
         )
