@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from uwdash.analysis.findings import paired_verdict, rival
+from uwdash.analysis.findings import flattery_notes, paired_verdict, rival
 from uwdash.analysis.standings import (
     HEADLINE,
     by_video,
@@ -77,7 +77,9 @@ def two_runs() -> None:
         first = choose_entry(board.ranked, "First", "first")
     with right:
         second = choose_entry(board.ranked, "Second", "second", board.ranked.index(other))
-    st.markdown(f"**{plain(paired_verdict(first, second))}**")
+    st.markdown(
+        f"**{plain(paired_verdict(first, second))}** {plain(flattery_notes([first, second]))}"
+    )
     note = f"Both runs are compared on the same stretches of footage. {first.intervals.reason}"
     table(paired_table(first, second), "paired-comparison", static=True, caption=note)
     st.subheader("Where their settings differ", anchor=False)

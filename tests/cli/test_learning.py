@@ -30,6 +30,10 @@ def test_the_held_out_scores_are_those_of_ordinary_runs(workspace):
     for kind, options in {"tuned": ("--preset", "ours"), "default": search}.items():
         [run] = as_json("run", held["video"], *options)
         assert run["metrics"]["hota"] == pytest.approx(found["held_out"][kind])
+        assert not run["tuned_on_video"]
+    assert f"{searched['video']} (simulated) (tuned on it)" in succeed(
+        "run", searched["video"], "--preset", "ours"
+    )
 
 
 def test_tune_prints_its_verdict_and_the_parameters(workspace):

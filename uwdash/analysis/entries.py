@@ -12,6 +12,12 @@ from uwdash.workspace.records import Basis, Run, Score, Video
 from uwdash.workspace.results import run_seconds
 
 STAGES = ("decoding", "detection", "tracking")
+FLATTERING = {
+    "truth began as its output": "the truth began as this tracker's output",
+    "trained on this footage": "its model was trained on this footage",
+    "tuned on this footage": "its parameters were tuned on this footage",
+}
+"""The marks that make a score too high, each with its reason."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +116,7 @@ class Entry:
             "imported": self.run.imported,
             "uses future frames": any(run.uses_future for run in runs),
             "trained on this footage": any(run.trained_on_video for run in runs),
+            "tuned on this footage": any(run.tuned_on_video for run in runs),
             "truth began as its output": origins & {self.tracker.casefold(), self.title.casefold()},
         }
         marks |= {f"appearance: {run.appearance}": True for run in runs if run.appearance}
@@ -117,6 +124,11 @@ class Entry:
             if result.run.done and not result.run.box_count:
                 marks[f"no tracks on {result.video.name}. {result.run.note or ''}".strip()] = True
         return [mark for mark, applies in marks.items() if applies]
+
+    @property
+    def flattery(self) -> str:
+        """Why its scores are too high. Empty if they are not."""
+        return " and ".join(reason for mark, reason in FLATTERING.items() if mark in self.marks)
 
     @cached_property
     def _artifacts(self) -> tuple[str, ...]:

@@ -58,6 +58,15 @@ def paired_verdict(first: Entry, second: Entry) -> str:
     return compare(first.blocks, second.blocks, (first.label, second.label)).verdict
 
 
+def flattery_notes(entries: Iterable[Entry]) -> str:
+    """A sentence for each of these whose score is too high."""
+    return " ".join(
+        f"The score of {entry.label} is flattered: {entry.flattery}."
+        for entry in dict.fromkeys(entries)
+        if entry.flattery
+    )
+
+
 def same_output(first: Entry, second: Entry) -> bool:
     return first.outputs == second.outputs
 
@@ -106,12 +115,8 @@ def _best(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
 
 
 def _cautions(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
-    reasons = {
-        "truth began as its output": "the truth began as this tracker's output",
-        "trained on this footage": "its model was trained on this footage",
-    }
-    if flattering := [reason for mark, reason in reasons.items() if mark in leader.marks]:
-        yield Finding("caution", f"That score is flattered: {' and '.join(flattering)}.", leader)
+    if leader.flattery:
+        yield Finding("caution", f"That score is flattered: {leader.flattery}.", leader)
     online = next((e for e in board.ranked if not (e.run.uses_future or e.run.imported)), None)
     if leader.run.uses_future and online:
         text = (

@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from uwdash.analysis.findings import flattery_notes
 from uwdash.analysis.labels import setting_text, settings, video_label
 from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.scoring.config import SCORING_VERSION
@@ -42,6 +43,8 @@ def methods_paragraph(board: Leaderboard) -> str:
     sentences.append(leader.intervals.reason)
     if machines:
         sentences.append(f"Times are CPU seconds, measured on {'; '.join(sorted(machines))}.")
+    if flattered := flattery_notes(board.ranked):
+        sentences.append(flattered)
     if board.simulated:
         sentences.append("Footage or detections were simulated.")
     return " ".join(

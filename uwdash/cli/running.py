@@ -76,6 +76,9 @@ def _print_runs(runs: list[dict[str, Any]]) -> None:
     def row(run: dict[str, Any]) -> list[Any]:
         state = "failed" if run["error"] else "cached" if run["cached"] else "new"
         video = run["video"] + " (simulated)" * run["simulated"]
+        video += "".join(
+            f" ({how} on it)" for how in ("trained", "tuned") if run[f"{how}_on_video"]
+        )
         scores = [(run["metrics"] or {}).get(key) for key in SHOWN]
         return [
             video,

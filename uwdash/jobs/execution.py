@@ -69,9 +69,13 @@ def save(workspace: Workspace, records: list[Record]) -> None:
 
 
 def _is_news(workspace: Workspace, record: Record) -> bool:
-    """Meanwhile, the video may have been deleted, or another process have finished the run."""
+    """Meanwhile, the video may have been deleted, or another process have finished the run.
+
+    All that can change in a finished run is that a search marks it.
+    """
     catalog = workspace.catalog
     if isinstance(record, VideoRecord) and record.video_id not in catalog.all(Video):
         return False
-    known = catalog.all(Run).get(record.id) if isinstance(record, Run) else None
-    return not (known and known.done)
+    if isinstance(record, Run) and (known := catalog.all(Run).get(record.id)) and known.done:
+        return record.done and record.tuned_on_video and not known.tuned_on_video
+    return True

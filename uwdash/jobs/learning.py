@@ -14,6 +14,7 @@ from uwdash.jobs.plan import choose_detections
 from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import TrainRequest, TuneRequest
 from uwdash.jobs.tasks import Task, Work
+from uwdash.jobs.tuned import footage_key, newly_flattered
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.trackers.core.registry import get_tracker
 from uwdash.workspace import Workspace
@@ -77,7 +78,8 @@ def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
         inputs.append((AnnotatedVideo.of(workspace, video.id, decoded), detections.boxes))
     names = ", ".join(given.video.name for given, _ in inputs)
     title = f"Tuning {tracker.title} on {names if len(inputs) <= 3 else f'{len(inputs)} videos'}"
-    return _one_task(title, partial(_tune, inputs, config))
+    marks = partial(newly_flattered, workspace)
+    return _work_of(Task(title, partial(_tune, inputs, config), records=marks))
 
 
 def tuned_config(result: "TuneResult") -> TrackConfig:
@@ -102,12 +104,11 @@ def train_work(workspace: Workspace, request: TrainRequest) -> Work:
         raise InputError(f"The model folder already holds {out.name}. Choose another name.")
     videos = [AnnotatedVideo.of(workspace, name, decoded=True) for name in request.videos]
     function = partial(_train, request.model, videos, out, settings)
-    return _one_task(f"Training {out.name}", function, all_cores=True)
+    return _work_of(Task(f"Training {out.name}", function, all_cores=True))
 
 
-def _one_task(title: str, function: partial[dict[str, Any]], all_cores: bool = False) -> Work:
-    task = Task(title, function, all_cores=all_cores)
-    return Work(title, [task], result=lambda: task.result or {})
+def _work_of(task: Task) -> Work:
+    return Work(task.label, [task], result=lambda: task.result or {})
 
 
 def _tune(
@@ -123,6 +124,7 @@ def _tune(
             truth=given.boxes(given.basis.truth),
             frames=given.basis.scored_frames,
             taxa=given.basis.taxa,
+            key=footage_key(given.video),
         )
         for given, detections in inputs
     ]

@@ -12,6 +12,7 @@ from uwdash.jobs.detection import DetectionSource, DetectorOutput, ImportedDetec
 from uwdash.jobs.grids import check_grid_size
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.tracking import TrackStage
+from uwdash.jobs.tuned import Search, searches
 from uwdash.trackers.core import postprocess
 from uwdash.trackers.core.advice import uses_future
 from uwdash.trackers.core.config import TrackConfig
@@ -46,12 +47,13 @@ def plan_runs(workspace: Workspace, request: RunRequest) -> list[PlannedRun]:
     if request.detections and request.detector:
         raise InputError("Choose a set of detections or a detector, not both.")
     planned: dict[str, PlannedRun] = {}
+    tuned = searches(workspace)
     for video in map(workspace.video, request.videos):
         basis, span = _scope(workspace, video, request.frames)
         origin = _origin(workspace, video, request)
         for config in request.configs:
             config = config.model_copy(update={"span": span or config.span})
-            one = _plan_run(workspace, video, basis, origin, config)
+            one = _plan_run(workspace, video, basis, origin, config, tuned)
             planned.setdefault(one.run.id, one)
     return list(planned.values())
 
@@ -98,7 +100,12 @@ def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
 
 
 def _plan_run(
-    workspace: Workspace, video: Video, basis: Basis, origin: _Origin, config: TrackConfig
+    workspace: Workspace,
+    video: Video,
+    basis: Basis,
+    origin: _Origin,
+    config: TrackConfig,
+    tuned: list[Search],
 ) -> PlannedRun:
     footage, tracker = workspace.footage(video), config.definition
     if tracker.video == "required" and footage.video is None:
@@ -130,6 +137,8 @@ def _plan_run(
         simulated=video.simulated or origin.simulated,
         tracks=key,
     )
+    if any(search.flatters(run, video) for search in tuned):
+        run = run.changed(tuned_on_video=True)
     stage = TrackStage(key, footage, config, origin.source, basis.zones, cue_keys)
     return PlannedRun(run, video, basis, stage, workspace.artifacts.has("tracks", key))
 

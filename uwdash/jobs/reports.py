@@ -14,7 +14,7 @@ def describe_run(
 ) -> dict[str, Any]:
     score = find_score(workspace, run, basis, scoring)
     details = {"tracker", "stride", "scale", "parameters", "detections", "appearance", "simulated"}
-    details |= {"uses_future", "trained_on_video", "box_count", "error", "note"}
+    details |= {"uses_future", "trained_on_video", "tuned_on_video", "box_count", "error", "note"}
     return {
         "run_id": run.id,
         "video": workspace.video(run.video_id).name,

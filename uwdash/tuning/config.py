@@ -26,6 +26,8 @@ class TuningVideo:
     """The annotated frames. Unset: those that the truth states, else all."""
     taxa: Sequence[str] = ()
     """The annotated taxa. Unset: all."""
+    key: str = ""
+    """Repeated in the result, to know the video by after a rename."""
 
     def __post_init__(self) -> None:
         if self.detections.last_frame > self.footage.frame_count:

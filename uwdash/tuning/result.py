@@ -10,6 +10,7 @@ class Stretch(Config):
     """Some frames of one video."""
 
     video: str
+    key: str
     frames: str
     animals: int
 

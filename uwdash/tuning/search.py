@@ -135,6 +135,7 @@ def _side_by_side(
         footage=[
             Stretch(
                 video=bench.part.video.name,
+                key=bench.part.video.key,
                 frames=str(bench.part.frames),
                 animals=result.headline["animals"],
             )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from uwdash.analysis.findings import flattery_notes
 from uwdash.analysis.leaderboard import Leaderboard, leaderboard
 from uwdash.analysis.stride_study import SECONDS, stride_table
 from uwdash.figures.tuning import stride_costs
@@ -19,6 +20,7 @@ from uwdash.ui.learning import OBJECTIVES, choose_annotated
 from uwdash.ui.rescoring import score_what_is_missing
 from uwdash.ui.run_jobs import describe_plan, jobs_of, planned, start_runs
 from uwdash.ui.site import site
+from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, table
 
 _USUAL_STRIDES = (1, 2, 3, 5, 10, 20, 30)
@@ -96,6 +98,8 @@ def _show_answer(board: Leaderboard) -> None:
             f"{enough.detector_seconds / first[cost]:.0%} of the detector's work."
         )
     st.markdown(":orange-badge[Simulated data] " * board.simulated + answer)
+    if flattered := flattery_notes(board.ranked[:1]):
+        st.warning(plain(flattered))
     limits = {metric: first[metric] - loss}
     limits["count_error"] = None if extra is None else first["count_error"] + extra
     for column, (measure, limit) in zip(st.columns(2), limits.items(), strict=True):

@@ -81,6 +81,7 @@ class Run(VideoRecord):
     imported: bool = False
     uses_future: bool = False
     trained_on_video: bool = False
+    tuned_on_video: bool = False
     simulated: bool = False
     tracks: str
     error: str | None = None

@@ -22,9 +22,9 @@ MIGRATIONS: list[str] = [
         id TEXT, created TIMESTAMP, video_id TEXT, config_id TEXT, tracker TEXT, stride INTEGER,
         scale DOUBLE, parameters JSON, span BIGINT[], detections TEXT, detections_hash TEXT,
         detector JSON, zones JSON, appearance TEXT, versions JSON, imported BOOLEAN,
-        uses_future BOOLEAN, trained_on_video BOOLEAN, simulated BOOLEAN, tracks TEXT, error TEXT,
-        note TEXT, output_hash TEXT, box_count BIGINT, decode_seconds DOUBLE,
-        detect_seconds DOUBLE, track_seconds DOUBLE, machine TEXT
+        uses_future BOOLEAN, trained_on_video BOOLEAN, tuned_on_video BOOLEAN, simulated BOOLEAN,
+        tracks TEXT, error TEXT, note TEXT, output_hash TEXT, box_count BIGINT,
+        decode_seconds DOUBLE, detect_seconds DOUBLE, track_seconds DOUBLE, machine TEXT
     );
     CREATE TABLE scores (
         id TEXT, created TIMESTAMP, video_id TEXT, run_id TEXT, basis_id TEXT, iou DOUBLE,
