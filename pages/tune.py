@@ -16,20 +16,20 @@ from uwdash.tuning import TuneConfig, TuneResult
 from uwdash.ui import run_form, view
 from uwdash.ui.changes import begin_changes, change_button, save_button
 from uwdash.ui.jobs import duration
-from uwdash.ui.learning import OBJECTIVES, choose_annotated, finished_job, mark_simulated
+from uwdash.ui.learning import OBJECTIVES, choose_trackable, finished_job, mark_simulated
 from uwdash.ui.site import site
 from uwdash.ui.stride_choice import study_strides
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import chart, table
 from uwdash.workspace.allowed import check_models
-from uwdash.workspace.records import Preset
+from uwdash.workspace.records import Job, Preset
 
 workspace = site().workspace
 
 
 def offer_search() -> None:
-    videos = choose_annotated(workspace.detection_sets, "detections")
-    detections = run_form.choose_detections(videos)
+    videos = choose_trackable()
+    detections, detector = run_form.choose_origin(videos)
     with st.container(horizontal=True):
         tracker = get_tracker(
             view.choose("Tracker", "tracker", run_form.tracker_labels(), "bytetrack")
@@ -46,11 +46,13 @@ def offer_search() -> None:
 
     def start() -> None:
         [config] = Grid([tracker.name], [stride], [scale], fixed).configs()
-        check_models([config])
+        check_models([config], detector)
         budget = {"objective": objective, "trials": trials, "seconds": 60 * minutes}
         search = TuneConfig.checked(**config.model_dump(exclude={"span"}), **budget)
         ids = tuple(video.id for video in videos)
-        request = TuneRequest(videos=ids, detections=detections, search=search.model_dump())
+        request = TuneRequest(
+            videos=ids, detections=detections, detector=detector, search=search.model_dump()
+        )
         view.put(job=site().runner.submit(request).id)
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -78,7 +80,7 @@ def show_held_out(result: TuneResult) -> None:
     st.caption(plain(f"{result.split_note} Held out: {stretches}. {spent}"))
 
 
-def show_parameters(result: TuneResult) -> None:
+def show_parameters(result: TuneResult, job: Job) -> None:
     defaults = result.trials[0].parameters
     left, right = st.columns(2, gap="large")
     with left:
@@ -92,7 +94,7 @@ def show_parameters(result: TuneResult) -> None:
             for name, value in result.best_parameters.items()
         ]
         table(pd.DataFrame(rows, columns=["Parameter", "Tuned", "Default"]), "tuned", static=True)
-        offer_preset(result)
+        offer_preset(result, job)
     with right:
         st.subheader("Which parameters matter", anchor=False)
         if result.importances:
@@ -102,7 +104,7 @@ def show_parameters(result: TuneResult) -> None:
     chart(tuning.search_history(result), "search-history")
 
 
-def offer_preset(result: TuneResult) -> None:
+def offer_preset(result: TuneResult, job: Job) -> None:
     config = tuned_config(result)
     wanted = config.model_dump(exclude={"span"})
     for preset in workspace.catalog.all(Preset).values():
@@ -110,7 +112,8 @@ def offer_preset(result: TuneResult) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"Kept as the preset **{plain(preset.name)}**.")
                 if st.button("Run it", icon=":material/rocket_launch:"):
-                    view.go("run", **dict.fromkeys(run_form.preset_keys()), preset=preset.name)
+                    fresh = dict.fromkeys(run_form.preset_keys()) | run_form.origin_values(job)
+                    view.go("run", **fresh, preset=preset.name)
                 change_button("Forget it", partial(workspace.catalog.commit, delete=[preset]))
             return
     with (
@@ -130,7 +133,7 @@ def search() -> None:
         result = TuneResult.model_validate(job.result)
         mark_simulated(job)
         show_held_out(result)
-        show_parameters(result)
+        show_parameters(result, job)
 
 
 begin_changes()

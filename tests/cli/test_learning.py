@@ -36,6 +36,18 @@ def test_the_held_out_scores_are_those_of_ordinary_runs(workspace):
     )
 
 
+def test_a_search_on_a_detector_shares_its_boxes_with_runs(tmp_path):
+    workspace = Workspace()
+    scene = make_scene("fish-pass", seed=3, frames=60, size=(320, 180))
+    add_scene(workspace, scene.write(tmp_path / "weir"), "weir")
+    search = ("--tracker", "sort", "--detector", "motion", "--set", "detector.min_size=12")
+    held = as_json("tune", "weir", *search, "--trials", 3)["held_out"]
+    detected = {file: file.stat().st_mtime_ns for file in workspace.artifacts.files("detections")}
+    [run] = as_json("run", "weir", *search, "--frames", held["footage"][0]["frames"])
+    assert run["metrics"]["hota"] == pytest.approx(held["default"]) and held["default"] > 0
+    assert detected and all(file.stat().st_mtime_ns == made for file, made in detected.items())
+
+
 def test_tune_prints_its_verdict_and_the_parameters(workspace):
     printed = succeed("tune", "north", "--tracker", "sort", "--trials", 3, "--objective", "idf1")
     assert printed.startswith("Tuning ") and "max_age" in printed

@@ -16,6 +16,7 @@ def tune(
     trials: Annotated[int, Option(help="How many settings to try.")] = 100,
     seconds: Annotated[float | None, Option(help="Stop the search after this long.")] = None,
     detections: options.DetectionsNameOption = None,
+    detector: options.DetectorOption = None,
     stride: Annotated[int, Option(help="Use the detections of every Nth frame.")] = 1,
     scale: Annotated[float, Option(help="The size at which the tracker sees the image.")] = 1.0,
     settings: options.SetOption = None,
@@ -38,10 +39,14 @@ def tune(
     workspace = Workspace(folder)
     if save:
         check_preset_name(workspace, save)
+    parameters = options.parse_settings(settings)
+    finder = options.take_detector(detector, parameters)
     search = {"tracker": tracker, "stride": stride, "scale": scale}
     search |= {"objective": objective, "trials": trials, "seconds": seconds, "seed": seed}
-    search |= {"iou": iou, "protocol": protocol, "parameters": options.parse_settings(settings)}
-    request = TuneRequest.checked(videos=names, detections=detections, search=search)
+    search |= {"iou": iou, "protocol": protocol, "parameters": parameters}
+    request = TuneRequest.checked(
+        videos=names, detections=detections, detector=finder, search=search
+    )
     job = require_success(run_job(workspace, request, scheduler))
     result = TuneResult.model_validate(job.result)
     if as_json:

@@ -10,9 +10,11 @@ from uwdash.boxes import Boxes
 from uwdash.detect.models import SUFFIXES, model_folder
 from uwdash.errors import InputError
 from uwdash.footage import Footage
-from uwdash.jobs.plan import choose_detections
+from uwdash.jobs.detection import DetectionSource, Frames
+from uwdash.jobs.plan import origin_of
 from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import TrainRequest, TuneRequest
+from uwdash.jobs.runs import detection_tasks
 from uwdash.jobs.tasks import Task, Work
 from uwdash.jobs.tuned import footage_key, newly_flattered
 from uwdash.trackers.core.config import TrackConfig
@@ -25,6 +27,9 @@ from uwdash.workspace.video_files import checked_footage
 if TYPE_CHECKING:
     from uwdash.detect.training import LabelledVideo
     from uwdash.tuning import TuneConfig, TuneResult
+
+TRIAL_COST = 0.1
+"""Rough seconds. It only apportions the progress bar."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,14 @@ class AnnotatedVideo:
         footage = checked_footage(workspace, video) if decoded else workspace.footage(video)
         return cls(workspace.artifacts, video, footage, basis)
 
-    def boxes(self, key: str | None) -> Boxes:
-        return self.basis.prepare(self.artifacts.boxes("inputs", key or ""))
+    def truth(self) -> Boxes:
+        return self.basis.prepare(self.artifacts.boxes("inputs", self.basis.truth or ""))
+
+    def steps(self, config: "TuneConfig") -> Frames:
+        """The detection frames that a search can use: those in the span of the annotated ones."""
+        span = self.basis.scored_frames.first, self.basis.scored_frames.last
+        tracked = TrackConfig(tracker=config.tracker, stride=config.stride, span=span)
+        return tracked.steps(self.footage)
 
     def labelled(self) -> "LabelledVideo":
         from uwdash.detect.training import LabelledVideo
@@ -54,7 +65,7 @@ class AnnotatedVideo:
         return LabelledVideo(
             name=self.video.name,
             footage=self.footage,
-            truth=self.boxes(self.basis.truth),
+            truth=self.truth(),
             frames=self.basis.scored_frames,
             content_hash=self.video.content_hash or "",
         )
@@ -69,17 +80,23 @@ def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
     typed = tracker.parameters.checked(**config.parameters)
     fixed = typed.model_dump(mode="json", include=set(config.parameters))
     config = config.model_copy(update={"parameters": fixed})
-    inputs = []
+    inputs: list[tuple[AnnotatedVideo, DetectionSource]] = []
+    detecting: list[Task] = []
     for video in map(workspace.video, request.videos):
         decoded = tracker.video == "required" or (tracker.video == "optional" and bool(video.path))
         if tracker.video == "required" and not video.path:
             raise InputError(f"{tracker.title} needs the video, and {video.name} has none.")
-        detections = choose_detections(workspace, video, request.detections)
-        inputs.append((AnnotatedVideo.of(workspace, video.id, decoded), detections.boxes))
+        source = origin_of(workspace, video, request).source
+        given = AnnotatedVideo.of(workspace, video.id, decoded)
+        if missing := detection_tasks(workspace, video, source, given.steps(config)):
+            checked_footage(workspace, video)
+        inputs.append((given, source))
+        detecting += missing
     names = ", ".join(given.video.name for given, _ in inputs)
     title = f"Tuning {tracker.title} on {names if len(inputs) <= 3 else f'{len(inputs)} videos'}"
     marks = partial(newly_flattered, workspace)
-    return _work_of(Task(title, partial(_tune, inputs, config), records=marks))
+    function = partial(_tune, inputs, config)
+    return _work_of(Task(title, function, config.trials * TRIAL_COST, detecting, records=marks))
 
 
 def tuned_config(result: "TuneResult") -> TrackConfig:
@@ -108,11 +125,11 @@ def train_work(workspace: Workspace, request: TrainRequest) -> Work:
 
 
 def _work_of(task: Task) -> Work:
-    return Work(task.label, [task], result=lambda: task.result or {})
+    return Work(task.label, [*task.after, task], result=lambda: task.result or {})
 
 
 def _tune(
-    inputs: list[tuple[AnnotatedVideo, str]], config: "TuneConfig", pulse: Pulse
+    inputs: list[tuple[AnnotatedVideo, DetectionSource]], config: "TuneConfig", pulse: Pulse
 ) -> dict[str, Any]:
     from uwdash.tuning import TuningVideo, tune
 
@@ -120,13 +137,13 @@ def _tune(
         TuningVideo(
             name=given.video.name,
             footage=given.footage,
-            detections=given.boxes(detections),
-            truth=given.boxes(given.basis.truth),
+            detections=given.basis.prepare(source.load(given.artifacts, given.steps(config))[0]),
+            truth=given.truth(),
             frames=given.basis.scored_frames,
             taxa=given.basis.taxa,
             key=footage_key(given.video),
         )
-        for given, detections in inputs
+        for given, source in inputs
     ]
     return tune(videos, config, pulse).model_dump(mode="json")
 

@@ -10,7 +10,7 @@ from uwdash.frames import FrameRanges
 from uwdash.hashing import hash_of, library_version
 from uwdash.jobs.detection import DetectionSource, DetectorOutput, ImportedDetections
 from uwdash.jobs.grids import check_grid_size
-from uwdash.jobs.requests import RunRequest
+from uwdash.jobs.requests import RunRequest, TuneRequest
 from uwdash.jobs.tracking import TrackStage
 from uwdash.jobs.tuned import Search, searches
 from uwdash.trackers.core import postprocess
@@ -31,7 +31,7 @@ class PlannedRun:
 
 
 @dataclass(frozen=True)
-class _Origin:
+class Origin:
     """Where a video's detections come from."""
 
     name: str
@@ -44,13 +44,11 @@ class _Origin:
 def plan_runs(workspace: Workspace, request: RunRequest) -> list[PlannedRun]:
     """Each distinct run once: a scale makes no new run of a tracker that sees no image."""
     check_grid_size(len(request.videos) * len(request.configs))
-    if request.detections and request.detector:
-        raise InputError("Choose a set of detections or a detector, not both.")
     planned: dict[str, PlannedRun] = {}
     tuned = searches(workspace)
     for video in map(workspace.video, request.videos):
         basis, span = _scope(workspace, video, request.frames)
-        origin = _origin(workspace, video, request)
+        origin = origin_of(workspace, video, request)
         for config in request.configs:
             config = config.model_copy(update={"span": span or config.span})
             one = _plan_run(workspace, video, basis, origin, config, tuned)
@@ -58,7 +56,7 @@ def plan_runs(workspace: Workspace, request: RunRequest) -> list[PlannedRun]:
     return list(planned.values())
 
 
-def choose_detections(workspace: Workspace, video: Video, name: str | None) -> Detections:
+def _choose_detections(workspace: Workspace, video: Video, name: str | None) -> Detections:
     sets = workspace.detection_sets(video)
     if not sets:
         raise InputError(f"{video.name} has no detections. Add some, or choose a detector.")
@@ -83,11 +81,13 @@ def _scope(
     return Basis(**narrowed).identified(), (wanted.first, wanted.last)
 
 
-def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
+def origin_of(workspace: Workspace, video: Video, request: RunRequest | TuneRequest) -> Origin:
+    if request.detections and request.detector:
+        raise InputError("Choose a set of detections or a detector, not both.")
     if request.detector is None:
-        chosen = choose_detections(workspace, video, request.detections)
+        chosen = _choose_detections(workspace, video, request.detections)
         imported = ImportedDetections(chosen.boxes)
-        return _Origin(chosen.name, imported, simulated=chosen.simulated, step=chosen.step)
+        return Origin(chosen.name, imported, simulated=chosen.simulated, step=chosen.step)
     if video.content_hash is None:
         raise InputError(f"A detector needs the video, and {video.name} has none.")
     key = hash_of(video.content_hash, request.detector.fingerprint(), library_version("av"))
@@ -96,14 +96,14 @@ def _origin(workspace: Workspace, video: Video, request: RunRequest) -> _Origin:
     name = " ".join(
         [Path(request.detector.model).name, *(f"{k}={v:g}" for k, v in changed.items())]
     )
-    return _Origin(name, source, request.detector)
+    return Origin(name, source, request.detector)
 
 
 def _plan_run(
     workspace: Workspace,
     video: Video,
     basis: Basis,
-    origin: _Origin,
+    origin: Origin,
     config: TrackConfig,
     tuned: list[Search],
 ) -> PlannedRun:

@@ -51,6 +51,7 @@ class TuneRequest(Config):
     kind: Literal["tune"] = "tune"
     videos: tuple[str, ...] = Field(min_length=1)
     detections: str | None = None
+    detector: DetectorConfig | None = None
     search: dict[str, Any]
     """The fields of `uwdash.tuning.TuneConfig`."""
 

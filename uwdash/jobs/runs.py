@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from uwdash.errors import InputError
+from uwdash.footage import Footage
 from uwdash.jobs import tracking
-from uwdash.jobs.detection import DetectorOutput
+from uwdash.jobs.detection import DetectionSource, DetectorOutput, Frames
 from uwdash.jobs.media import overlay_tasks
 from uwdash.jobs.plan import PlannedRun, plan_runs
 from uwdash.jobs.requests import RunRequest
 from uwdash.jobs.scores import score_tasks
 from uwdash.jobs.tasks import Task, Work
 from uwdash.workspace import Workspace
-from uwdash.workspace.records import Basis, Record, Run
+from uwdash.workspace.records import Basis, Record, Run, Video
 from uwdash.workspace.video_files import checked_footage
 
 SWEEP_SIZE = 96
@@ -101,24 +102,30 @@ def _batches(runs: list[PlannedRun]) -> list[list[PlannedRun]]:
     return alone + [visual[n : n + SWEEP_SIZE] for n in range(0, len(visual), SWEEP_SIZE)]
 
 
-def _megapixels(one: PlannedRun) -> float:
-    return float(np.prod(one.stage.footage.size or 0)) / 1e6
+def _megapixels(footage: Footage) -> float:
+    return float(np.prod(footage.size or 0)) / 1e6
 
 
 def _detection_tasks(workspace: Workspace, runs: list[PlannedRun]) -> list[Task]:
-    source, artifacts = runs[0].stage.source, workspace.artifacts
+    steps = np.unique(np.concatenate([one.stage.config.steps(one.stage.footage) for one in runs]))
+    return detection_tasks(workspace, runs[0].video, runs[0].stage.source, steps)
+
+
+def detection_tasks(
+    workspace: Workspace, video: Video, source: DetectionSource, steps: Frames
+) -> list[Task]:
+    """A task for each piece in which a detector has yet to see some of these frames."""
     if not isinstance(source, DetectorOutput):
         return []
-    steps = np.unique(np.concatenate([one.stage.config.steps(source.footage) for one in runs]))
     return [
         Task(
-            f"Detecting animals in {runs[0].video.name}",
-            partial(source.detect, artifacts, piece, missing),
-            weight=len(missing) * _megapixels(runs[0]) * DETECT_COST,
+            f"Detecting animals in {video.name}",
+            partial(source.detect, workspace.artifacts, piece, missing),
+            weight=len(missing) * _megapixels(source.footage) * DETECT_COST,
             all_cores=source.config.frames_are_independent,
         )
         for piece, frames in source.pieces(steps).items()
-        if len(missing := source.missing(artifacts, piece, frames))
+        if len(missing := source.missing(workspace.artifacts, piece, frames))
     ]
 
 
@@ -151,4 +158,4 @@ def _cost(one: PlannedRun) -> float:
     if first > last:
         raise InputError(f"{one.video.name} ends at frame {footage.frame_count:,}.")
     per_frame = DECODE_COST + FOLLOW_COST * config.scale if config.sees_video(footage) else 0
-    return 0.2 + (last - first) * (1e-5 + per_frame * _megapixels(one))
+    return 0.2 + (last - first) * (1e-5 + per_frame * _megapixels(footage))

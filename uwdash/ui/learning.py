@@ -26,6 +26,11 @@ def choose_annotated(usable: Callable[[Video], object], needed: str) -> list[Vid
     return run_form.choose_videos(videos, usual or videos[-1:])
 
 
+def choose_trackable() -> list[Video]:
+    sets = site().workspace.detection_sets
+    return choose_annotated(lambda video: video.path or sets(video), "footage or detections")
+
+
 def finished_job(kind: str, label: str) -> Job | None:
     """Show the job that the link names, or the newest. It is returned once it is done."""
     jobs = {job.id: job for job in jobs_of(kind)}
@@ -46,5 +51,6 @@ def mark_simulated(job: Job) -> None:
     videos = [video for video in workspace.videos if video.id in job.request["videos"]]
     sets = [found for video in videos for found in workspace.detection_sets(video)]
     used = [s for s in sets if job.request.get("detections", "") in (None, s.name)]
-    if any(video.simulated for video in videos) or any(found.simulated for found in used):
+    imported = not job.request.get("detector") and any(found.simulated for found in used)
+    if imported or any(video.simulated for video in videos):
         st.badge("Simulated data", color="orange")

@@ -1,5 +1,6 @@
 """The choices that make up a run: videos, trackers, their settings, and the detections."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from uwdash.ui import view
 from uwdash.ui.forms import model_form, widget_key
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
-from uwdash.workspace.records import Video
+from uwdash.workspace.records import Job, Video
 
 Number = TypeVar("Number", int, float)
 
@@ -97,6 +98,13 @@ def choose_origin(videos: Sequence[Video]) -> tuple[str | None, DetectorConfig |
     if view.buttons("Detections from", "from", origins, usual) == "files":
         return choose_detections(videos), None
     return None, choose_detector()
+
+
+def origin_values(job: Job) -> dict[str, str | None]:
+    """The values of the view with which `choose_origin` gives this job's detections."""
+    if detector := job.request["detector"]:
+        return {"from": "detector", "detector": json.dumps(detector)}
+    return {"from": "files", "detections": job.request["detections"]}
 
 
 def choose_detections(videos: Sequence[Video]) -> str | None:

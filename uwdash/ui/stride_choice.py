@@ -16,7 +16,7 @@ from uwdash.tuning import enough_stride
 from uwdash.ui import run_form, view
 from uwdash.ui.changes import change_button
 from uwdash.ui.jobs import show_job
-from uwdash.ui.learning import OBJECTIVES, choose_annotated
+from uwdash.ui.learning import OBJECTIVES, choose_trackable
 from uwdash.ui.rescoring import score_what_is_missing
 from uwdash.ui.run_jobs import describe_plan, jobs_of, planned, start_runs
 from uwdash.ui.site import site
@@ -45,9 +45,7 @@ def study_strides() -> None:
 
 def _choose_request() -> RunRequest | None:
     workspace = site().workspace
-    videos = choose_annotated(
-        lambda v: v.path or workspace.detection_sets(v), "footage or detections"
-    )
+    videos = choose_trackable()
     kept = {
         f"preset {n}": grid for n, grid in presets(workspace).items() if len(grid.trackers) == 1
     }
