@@ -18,5 +18,6 @@ def public_data():
 
 @pytest.fixture(autouse=True)
 def private_workspace(tmp_path, monkeypatch):
-    """No test may touch the workspace of the person who runs it."""
+    """No test may touch the workspace or the models of the person who runs it."""
     monkeypatch.setenv("UWDASH_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("UWDASH_MODELS", str(tmp_path / "no-models"))

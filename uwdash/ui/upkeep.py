@@ -25,6 +25,7 @@ from uwdash.workspace.uploads import drop_upload
 from uwdash.workspace.video_files import checked_footage, relink
 
 _CONTENTS = {
+    "trainings": "Left by trainings that were stopped",
     "videos": "Uploaded footage",
     "inputs": "Truth and imported detections",
     "detections": "Detectors' output",

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from uwdash.detect import scratch
+from uwdash.detect.models import model_folder
 from uwdash.hashing import LENGTH
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Kind
@@ -75,11 +77,13 @@ def delete(workspace: Workspace, deletion: Deletion) -> None:
 def disk_use(workspace: Workspace) -> dict[str, int]:
     """Bytes by kind of content. `freeable` is the part of them that `free_space` removes."""
     kinds = {kind: _size([workspace.artifacts.folder(kind)]) for kind in get_args(Kind)}
+    leftovers = _size(scratch.abandoned(model_folder()))
     return {
         "catalog": _size([workspace.catalog.file]),
         "videos": _size(own_folders(workspace)),
         **kinds,
-        "freeable": _size(_freeable(workspace)),
+        "trainings": leftovers,
+        "freeable": _size(_freeable(workspace)) + leftovers,
     }
 
 
@@ -91,6 +95,8 @@ def free_space(workspace: Workspace, detector_output: bool = False) -> int:
             paths += workspace.artifacts.files("detections")
         freed = _size(paths)
         _remove(paths)
+    freed += _size(scratch.abandoned(model_folder()))
+    scratch.remove_abandoned(model_folder())
     return freed
 
 

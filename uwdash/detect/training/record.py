@@ -1,7 +1,6 @@
 """What a model was trained on, kept in a file beside it."""
 
 import json
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from uwdash.detect.models import content_hash, local_file
+from uwdash.detect.scratch import scratch_folder
 from uwdash.detect.training.split import Split, Training
 from uwdash.errors import InputError
 from uwdash.progress import Progress
@@ -56,8 +56,8 @@ def workshop(out: Path, suffix: str) -> Iterator[Path]:
         raise InputError(f"The model's file name must end in {suffix}, and {out.name} does not.")
     _refuse_existing(out)
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".training-", dir=out.parent.resolve()) as folder:
-        yield Path(folder)
+    with scratch_folder(out.parent) as folder:
+        yield folder
 
 
 def deliver(
