@@ -225,3 +225,12 @@ def test_the_users_own_videos_folder_is_no_upload(workspace, reef):
     video = add_draft(workspace, Draft(Source("dive", own / "video.mp4")))
     cleanup.delete(workspace, cleanup.video_deletion(workspace, video))
     assert (own / "video.mp4").exists()
+
+
+def test_an_archive_of_too_many_videos_is_refused_and_not_cut_short(workspace, monkeypatch):
+    monkeypatch.setattr(limits, "SOURCES_LISTED", 2)
+    with zipfile.ZipFile(file := sent(workspace, "dives.zip", b""), "w") as archive:
+        for name in "abc":
+            archive.writestr(f"{name}.mp4", name)
+    with pytest.raises(InputError, match="over 2 videos"):
+        uploaded_drafts(workspace, [file])

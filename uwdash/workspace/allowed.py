@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from uwdash import limits
 from uwdash.detect.models import is_shareable_name
 from uwdash.errors import InputError, NotFoundError
 from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
@@ -14,8 +15,6 @@ from uwdash.formats.sequence import Source, read_source
 if TYPE_CHECKING:
     from uwdash.detect.detector import DetectorConfig
     from uwdash.trackers.core.config import TrackConfig
-
-SOURCES_LISTED = 10_000
 
 
 class NotAllowedError(InputError):
@@ -51,11 +50,11 @@ def allowed_source(folders: Sequence[Path], path: str | Path) -> Source:
     return source
 
 
-def list_sources(folders: Sequence[Path]) -> list[Path]:
-    """The videos, folders of images and MOTChallenge folders in these, up to `SOURCES_LISTED`."""
+def list_sources(folders: Sequence[Path], most: int = limits.SOURCES_LISTED) -> list[Path]:
+    """The videos, folders of images and MOTChallenge folders in these, up to `most`."""
     found = (source for folder in folders for source in _sources_in(folder))
     inside = (path for path in found if not path.is_symlink() or _is_inside(folders, _real(path)))
-    return list(dict.fromkeys(islice(inside, SOURCES_LISTED)))
+    return list(dict.fromkeys(islice(inside, most)))
 
 
 def check_model_name(name: str | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from uwdash import limits
 from uwdash.boxes import NO_ID
 from uwdash.errors import InputError
 from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
@@ -41,7 +42,7 @@ def uploaded_drafts(workspace: Workspace, uploads: Sequence[Path]) -> list[Draft
         sources.append(Source("images", gathered(images)))
     files: list[Path] = []
     for folder in (unpacked(workspace, pack) for pack in packs):
-        inside = list_sources([folder])
+        inside = _all_sources(folder)
         sources += [_named_well(read_source(path)) for path in inside]
         files += _annotations_in(folder, skipped=[path for path in inside if _is_sequence(path)])
     if others:
@@ -77,6 +78,13 @@ def annotation_path(workspace: Workspace, uploads: Sequence[Path]) -> Path:
 
 def _is(file: Path, suffixes: frozenset[str]) -> bool:
     return file.suffix.lower() in suffixes and not file.name.startswith(".")
+
+
+def _all_sources(folder: Path) -> list[Path]:
+    most = limits.SOURCES_LISTED
+    if len(sources := list_sources([folder], most + 1)) > most:
+        raise InputError(f"This holds over {most:,} videos, which is the limit. Send it in parts.")
+    return sources
 
 
 def _is_pack(file: Path) -> bool:
