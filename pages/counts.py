@@ -14,7 +14,7 @@ from uwdash.ui.comparing import choose_grouped
 from uwdash.ui.counting_line import place_line
 from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.site import site
-from uwdash.ui.text import plain
+from uwdash.ui.text import plain, species
 from uwdash.ui.widgets import chart, empty_state, explain, table
 
 COUNT_SCORES = ("animals", "tracks", *COUNT_STACK, "count_error", "count_precision", "count_recall")
@@ -35,13 +35,11 @@ def choose_footage() -> tuple[Entry, Result, bool]:
         everything = partial and view.toggle("Count beyond the annotation", "everything")
     frames = tracked if everything else basis.scored_frames
     taxa = (
-        f", and the taxa {', '.join(basis.taxa)}"
+        f", and the taxa {', '.join(map(species, basis.taxa))}"
         if basis.taxa and basis.truth and not everything
         else ""
     )
-    st.caption(
-        plain(f"Counted on {len(frames):,} of the {result.video.frame_count:,} frames{taxa}.")
-    )
+    st.caption(f"Counted on {len(frames):,} of the {result.video.frame_count:,} frames{taxa}.")
     if result.run.note:
         st.info(plain(result.run.note))
     return entry, result, everything

@@ -43,6 +43,8 @@ def test_the_counts_on_the_pages_equal_the_events(demo_server, page):
     expect(findings(page).locator("em")).to_have_text("Peniagone vitrea")
     expect(page.get_by_text("Simulated data")).to_be_visible()
     table, bars = csv_of(page, "leaderboard").set_index("Run"), plotted(page, "scores")
+    assert table["Notes"].str.startswith("simulated").all()
+    expect(page.locator(".st-key-table-leaderboard")).to_contain_text("b uses future frames")
     rows = page.locator(".st-key-wide-chart-scores .ytick").all_text_contents()
     for title, kind in KINDS.items():
         assert table[title].to_dict() == {label: of[kind] for label, of in kinds.items()}
@@ -59,6 +61,18 @@ def test_the_counts_on_the_pages_equal_the_events(demo_server, page):
     for title, kind in {"Found": "match", "Misses": "miss", "Identity switches": "switch"}.items():
         assert species[title].to_dict() == {n: by_species[kind].get(n, 0) for n in species.index}
     assert species["Mostly tracked"].sum() == leader.metrics["mt"]
+
+
+def test_the_numbers_on_the_bars_fit_a_phone(demo_server, new_page):
+    page = open_view(new_page(viewport={"width": 360, "height": 800}), f"{demo_server.url}/counts")
+    chart = page.locator(".st-key-chart-individuals .js-plotly-plot")
+    chart.locator(".bartext").first.wait_for()
+    # Plotly cuts a number off at the edge of the plot, or else at that of the figure.
+    assert chart.locator(".plot[clip-path] .bartext").count() == 0
+    ends = chart.locator(".bartext").evaluate_all(
+        "a => a.map(t => t.getBoundingClientRect().right)"
+    )
+    assert max(ends) <= chart.evaluate("c => c.getBoundingClientRect().right")
 
 
 def test_the_report_opens_offline(demo_server, page, new_page, tmp_path):

@@ -3,6 +3,7 @@
 from tests.dashboard.boards import add_made, board_of
 from tests.workspace.samples import finished
 from uwdash.analysis.findings import findings
+from uwdash.analysis.footnotes import footnotes
 from uwdash.analysis.report import report_html
 from uwdash.jobs.requests import TuneRequest
 from uwdash.workspace.library import change_video
@@ -34,6 +35,8 @@ def test_tuned_values_are_marked_on_the_searched_video_alone(runner, workspace):
 
     board = board_of(workspace, "renamed")
     assert [MARK in entry.marks for entry in board.ranked] == [True, False]
+    notes = footnotes(board)
+    assert notes.cells == ["⚠a", ""] and notes.key == {"⚠a": MARK}
     assert any(MARK in finding.text for finding in findings(board))
     assert f"{MARK}</td>" in report_html(workspace, board)
     assert MARK not in report_html(workspace, board_of(workspace, held["video"]))

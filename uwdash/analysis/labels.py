@@ -89,8 +89,8 @@ def name_runs(runs: Mapping[str, Run], with_detections: bool) -> dict[str, Names
 
 def _shortened(differences: list[str]) -> list[str]:
     """A tuned run differs in everything. The paired comparison lists it all."""
-    spare = len(differences) - _MOST_DIFFERENCES
-    return [*differences[:_MOST_DIFFERENCES], f"{spare} more"] if spare > 1 else differences
+    many = len(differences) > _MOST_DIFFERENCES
+    return [f"{len(differences)} settings changed"] if many else differences
 
 
 def _with_hash(name: Names, key: str) -> Names:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from uwdash.figures.species import LABELLED_BARS
 from uwdash.figures.style import (
     BLUE,
     GREY,
@@ -52,8 +53,7 @@ def counted_and_true(species: pd.DataFrame, tracker: str, true_column: str) -> g
     if true_column in species:
         outline = {"color": "rgba(0,0,0,0)", "line": {"color": GREY, "width": 1.5}}
         sides[true_column] = ("True", outline)
-    bars = {"type": "bar", "orientation": "h", "texttemplate": "%{x:,}", "hoverinfo": "skip"}
-    bars |= {"textposition": "outside", "constraintext": "none"}
+    bars = LABELLED_BARS | {"texttemplate": "%{x:,}"}
     return figure(
         [
             bars | {"name": name, "x": species[column].tolist(), "marker": marker}
@@ -61,6 +61,8 @@ def counted_and_true(species: pd.DataFrame, tracker: str, true_column: str) -> g
         ],
         rows_height(round(len(species) * (1 + len(sides)) / 2)),
         barmode="group",
+        # Room for the longest bar's number, however narrow the screen.
+        margin={"l": 10, "r": 40, "t": 30, "b": 10},
         xaxis={"title": {"text": "Individuals"}},
         yaxis=row_axis([chart_species(name) for name in species["species"]]),
     )

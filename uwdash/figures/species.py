@@ -30,6 +30,7 @@ LABELLED_BARS = {
     "orientation": "h",
     "textposition": "outside",
     "constraintext": "none",
+    "cliponaxis": False,
     "hoverinfo": "skip",
 }
 
@@ -38,9 +39,9 @@ _LONGEST_NAME = 32
 
 
 def species_label(name: str) -> str:
-    """In italics and short enough for an axis. What stands in brackets is no species."""
+    """In italics and short enough for an axis."""
     short = name if len(name) <= _LONGEST_NAME else f"{name[:18]}…{name[-13:]}"
-    return chart_text(short) if name[:1] + name[-1:] == "()" else chart_species(short)
+    return chart_species(short)
 
 
 def row_targets(reach: float, notes: list[str], chosen: list[bool]) -> dict[str, Any]:

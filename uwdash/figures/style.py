@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
+from uwdash.figures.tables import is_species
 from uwdash.scoring.glossary import CAUSES, COVERAGE, GLOSSARY
-from uwdash.species import UNLABELLED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +58,7 @@ def chart_label(text: str, most: int = 48) -> str:
 
 
 def chart_species(name: str) -> str:
-    return name if name == UNLABELLED else f"<i>{chart_text(name)}</i>"
+    return f"<i>{chart_text(name)}</i>" if is_species(name) else chart_text(name)
 
 
 def axis_title(metric: str) -> str:

@@ -9,6 +9,13 @@ from uwdash.scoring.glossary import GLOSSARY
 from uwdash.species import UNLABELLED
 
 ALL_SPECIES = "All species"
+SPECIES_COLUMNS = ("species", "Named as")
+
+
+def is_species(name: object) -> bool:
+    """Our own words, and what stands in brackets, are not set in italics."""
+    text = str(name)
+    return text not in (UNLABELLED, ALL_SPECIES) and text[:1] + text[-1:] != "()"
 
 
 def column_title(column: str) -> str:
@@ -59,5 +66,5 @@ def _heading(column: str) -> str:
 def _cell(column: str, value: Any) -> str:
     if not isinstance(value, str):
         return number_text(column, value)
-    is_species = column == "species" and value not in (UNLABELLED, ALL_SPECIES)
-    return f"<i>{escape(value)}</i>" if is_species else escape(value)
+    italic = column in SPECIES_COLUMNS and is_species(value)
+    return f"<i>{escape(value)}</i>" if italic else escape(value)

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from uwdash.analysis.findings import Finding, findings
+from uwdash.analysis.footnotes import footnotes
 from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.analysis.report import report_html
 from uwdash.analysis.standings import DETAILS, HEADLINE, standings, unranked_table
@@ -48,12 +49,12 @@ def show_leaderboard(board: Leaderboard) -> None:
     shown = [
         "Rank",
         "Run",
+        "Notes",
         "hota",
         "95% interval",
         *HEADLINE[1:],
         times[0],
         "Min. confidence",
-        "Notes",
     ]
     if everything:
         shown += [*times[1:], *DETAILS, *bounds]
@@ -63,12 +64,16 @@ def show_leaderboard(board: Leaderboard) -> None:
     ]
     if not any(spans):
         shown = [column for column in shown if column not in ("95% interval", *bounds)]
+    rows, notes = runs.drop(columns="tracker").assign(**{"95% interval": spans}), footnotes(board)
+    legend = " · ".join(f"**{sign}** {plain(mark)}" for sign, mark in notes.key.items())
     table(
-        runs.drop(columns="tracker").assign(**{"95% interval": spans}),
+        rows.assign(Notes=notes.cells),
         "leaderboard",
-        _columns(times, bounds, everything, max(map(len, runs["Run"]))),
+        _columns(times, bounds, everything, max(map(len, runs["Run"])))
+        | {"Notes": _notes_column(notes.cells)},
         column_order=shown,
-        caption=f"Ranked by HOTA. {board.ranked[0].intervals.reason}",
+        caption=f"{legend}  \nRanked by HOTA. {board.ranked[0].intervals.reason}",
+        exported=rows,
         height="content" if len(runs) <= 14 else 400,
         row_height=30,
     )
@@ -135,6 +140,11 @@ def _show_finding(finding: Finding) -> None:
             "See them", type="tertiary", icon=":material/arrow_forward:", icon_position="right"
         ):
             view.go("species", run=finding.entry.id, species=finding.species)
+
+
+def _notes_column(cells: list[str]) -> object:
+    help = "The key is below the table. ⚠ marks a flattered score."
+    return st.column_config.TextColumn(help=help, width=max(52, 24 + 6 * max(map(len, cells))))
 
 
 def _columns(times: list[str], bounds: list[str], wide: bool, longest: int) -> dict[str, object]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 _MOST_STATIC_ROWS = 40
+_MOST_STYLED_CELLS = 5000
+"""pandas styles cell by cell, which is slow."""
 _FORMATS = {"fraction": "%.3f", "rate": "%.3f", "count": "%,d"}
 
 
@@ -42,13 +44,15 @@ def table(
     columns: Mapping[str, Any] | None = None,
     static: bool | None = None,
     caption: str = "",
+    exported: "pd.DataFrame | None" = None,
     **details: Any,
 ) -> Any:
     """A table that downloads as `name`.csv. Each name may occur once on a page.
 
     A column named by a glossary key, such as `hota`, gets that metric's title, help and format.
-    A short table with a `species` column is `static` HTML, with the names in italics. Any other
-    is an `st.dataframe`, with `columns` as its `column_config`; its selection is returned.
+    A short table with a `species` column is `static` HTML. Any other is an `st.dataframe`, with
+    `columns` as its `column_config`; its selection is returned. Where `rows` are abridged,
+    `exported` is what downloads.
     """
     from uwdash.figures.tables import column_title, html_table
 
@@ -62,13 +66,17 @@ def table(
             config = {column: metric_column(column) for column in rows if column in GLOSSARY}
             config |= {"species": "Species", **(columns or {})}
             details.setdefault("hide_index", True)
-            selection = st.dataframe(rows, column_config=config, placeholder="n/a", **details)
+            selection = st.dataframe(
+                _italic_species(rows), column_config=config, placeholder="n/a", **details
+            )
         footer = st.container(horizontal=True, horizontal_alignment="right", wrap=False)
         if caption:
             footer.caption(caption, width="stretch")
         footer.download_button(
             "CSV",
-            lambda: table_csv(rows.rename(columns=column_title)),
+            lambda: table_csv(
+                (rows if exported is None else exported).rename(columns=column_title)
+            ),
             f"{name}.csv",
             "text/csv",
             key=f"csv-{name}",
@@ -77,6 +85,17 @@ def table(
             icon=":material/download:",
         )
     return selection
+
+
+def _italic_species(rows: "pd.DataFrame") -> Any:
+    from uwdash.figures.tables import SPECIES_COLUMNS, is_species
+
+    named = [column for column in SPECIES_COLUMNS if column in rows]
+    if not named or rows.size > _MOST_STYLED_CELLS:
+        return rows
+    # The grid has no font-style, but it starts a cell's font with whatever font-weight says.
+    styled = rows.reset_index(drop=True).style.format(precision=3, thousands=",", na_rep="n/a")
+    return styled.map(lambda name: "font-weight: italic" * is_species(name), subset=named)
 
 
 def metric_column(metric: str, **details: Any) -> Any:
