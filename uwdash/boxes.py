@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.species import UNLABELLED, species_key
 
@@ -23,6 +24,10 @@ class Stated:
     frames: FrameRanges | None = None
     size: tuple[int, int] | None = None
     fps: float | None = None
+    size_unchecked: bool = field(default=False, compare=False)
+    """The file was read without its video's size, which may be another."""
+    fps_unchecked: bool = field(default=False, compare=False)
+    """The same for the rate."""
 
     @property
     def is_sampled(self) -> bool:
@@ -73,18 +78,24 @@ class Boxes:
         **details: Any,
     ) -> Self:
         """Build a table from columns in any row order. A single value fills its column."""
-        frames = np.asarray(frame, np.int64)
+        frames = _frame_numbers(frame)
         order = np.argsort(frames, kind="stable")
 
-        def column(values: ArrayLike, kind: type) -> NDArray[Any]:
-            return np.broadcast_to(np.asarray(values, kind), frames.shape)[order]
+        def column(name: str, values: ArrayLike, kind: type) -> NDArray[Any]:
+            try:
+                return np.broadcast_to(np.asarray(values, kind), frames.shape)[order]
+            except (TypeError, ValueError):
+                raise InputError(f"{name} must be a number, or one for each box.") from None
 
+        codes = column("species, an index into species_names,", species, np.int32)
+        if len(codes) and not 0 <= codes.min() <= codes.max() < len(species_names):
+            raise InputError(f"species must index the {len(species_names)} species_names, from 0.")
         return cls(
             frames[order],
-            column(id, np.int64),
-            np.asarray(xyxy, np.float64).reshape(-1, 4).take(order, axis=0),
-            column(confidence, np.float64),
-            column(species, np.int32),
+            column("id", id, np.int64),
+            _corners(xyxy, len(frames)).take(order, axis=0),
+            column("confidence", confidence, np.float64),
+            codes,
             tuple(species_names),
             **details,
         )
@@ -114,10 +125,14 @@ class Boxes:
         return len(self.frame)
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
-        """The rows that a mask, a slice or ascending indexes pick."""
+        """The rows that a mask, a slice or indexes pick, still sorted by frame."""
+        frame = self.frame[rows]
+        keeps_order = isinstance(rows, slice) and (rows.step or 1) > 0
+        if not keeps_order and (frame[1:] < frame[:-1]).any():
+            return self[np.arange(len(self))[rows][np.argsort(frame, kind="stable")]]
         return replace(
             self,
-            frame=self.frame[rows],
+            frame=frame,
             id=self.id[rows],
             xyxy=self.xyxy[rows],
             confidence=self.confidence[rows],
@@ -168,3 +183,23 @@ class Boxes:
                 "species": pd.Categorical.from_codes(table.species, list(table.species_names)),
             }
         )
+
+
+def require_boxes(value: object, what: str) -> None:
+    if not isinstance(value, Boxes):
+        raise InputError(f"Give the {what} as boxes, which uwdash.read_boxes(path) returns.")
+
+
+def _frame_numbers(frame: ArrayLike) -> NDArray[np.int64]:
+    given = np.asarray(frame)
+    is_whole = given.dtype.kind in "iu" or (given.dtype.kind == "f" and not (given % 1).any())
+    if given.ndim != 1 or not is_whole or given.min(initial=1) < 1:
+        raise InputError("frame must hold a whole number for each box. Frames count from 1.")
+    return given.astype(np.int64, copy=False)
+
+
+def _corners(xyxy: ArrayLike, count: int) -> NDArray[np.float64]:
+    corners = np.asarray(xyxy, np.float64)
+    if corners.size != 4 * count or (corners.ndim > 1 and count and len(corners) != count):
+        raise InputError(f"xyxy has the shape {corners.shape}, where ({count}, 4) is needed.")
+    return corners.reshape(-1, 4)
