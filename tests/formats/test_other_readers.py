@@ -124,3 +124,9 @@ def test_yolo_labels_of_every_fifth_frame_state_their_step(tmp_path):
     for frame in range(1, 50, 5):
         save(tmp_path / f"labels/{frame}.txt", "0 0.5 0.5 0.2 0.4\n")
     assert str(read_boxes(tmp_path / "labels", size=(8, 8)).stated.frames) == "1-46/5"
+
+
+def test_yolo_key_points_do_not_pass_for_a_polygon(tmp_path):
+    path = save(tmp_path / "f_1.txt", "0 0.5 0.5 0.2 0.1 0.42 0.5 2 0.58 0.5 2\n")
+    with pytest.raises(InputError, match=r"line 1: .*Key points"):
+        read_boxes(path, size=(100, 100))

@@ -23,6 +23,13 @@ def test_a_motchallenge_folder(tmp_path, file, video):
     assert read_source(tmp_path) == expected
 
 
+def test_the_only_file_of_boxes_may_have_another_name(tmp_path):
+    truth, detections = save(tmp_path / "gt/gt.csv", ""), save(tmp_path / "det/yolo.txt", "")
+    save(tmp_path / "det/labels.txt", "")
+    found = read_source(tmp_path)
+    assert (found.truth, found.detections) == (truth, detections)
+
+
 def test_a_video_and_a_folder_of_images(tmp_path):
     video, image = save(tmp_path / "dive.mp4", ""), save(tmp_path / "stills/1.png", "")
     assert read_source(video) == Source("dive", video)

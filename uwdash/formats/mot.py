@@ -13,12 +13,13 @@ from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
 from uwdash.formats.core.labels import labels_beside, name_classes, read_labels
 from uwdash.formats.core.numerals import is_number
-from uwdash.formats.core.rows import Rows, corners_of
+from uwdash.formats.core.rows import Rows, are_fractions, corners_of
 from uwdash.formats.core.sheet import Sheet
 from uwdash.species import UNLABELLED, species_key
 
 _BOX = ("left", "top", "width", "height")
 _POSITIONS = {"frame": 0, "left": 2, "top": 3, "width": 4, "height": 5, "confidence": 6, "class": 7}
+_MOST_COLUMNS = 10
 _WIDTHS_WITH_CLASS = (8, 9)
 """In a file of 10 columns, columns 8 to 10 are a position in the world."""
 
@@ -32,10 +33,13 @@ def read(file: File, request: Request) -> Rows:
     _check_layout(sheet)
     used = width if width in _WIDTHS_WITH_CLASS else min(width, 7)
     numbers = {name: position for name, position in _POSITIONS.items() if position < used}
-    columns = sheet.columns(sheet.first_line, numbers, {"id": 1})
+    # pandas numbers the columns of a table that has no names.
+    has_header = sheet.sample[:1] == [[str(position) for position in range(width)]]
+    columns = sheet.columns(sheet.first_line + has_header, numbers, {"id": 1}, _MOST_COLUMNS)
     values = columns.numbers
     xyxy = np.column_stack(corners_of(*(values[name] for name in _BOX)))
     rows = Rows(columns.place, values["frame"], xyxy, columns.texts["id"], values.get("confidence"))
+    rows.normalised = are_fractions(xyxy)
     if "class" in values:
         name_classes(rows, values["class"], labels_beside(file, request), first=1)
     if sheet.above:
@@ -55,7 +59,7 @@ def _check_layout(sheet: Sheet) -> None:
                 f"frame, x, y, width, height. It has: {', '.join(cells)[:200]}."
             )
     place = f"{sheet.name}, line {sheet.first_line}"
-    if not 6 <= _width(sheet) <= 10:
+    if not 6 <= _width(sheet) <= _MOST_COLUMNS:
         raise InputError(
             f"{place}: the row has {_width(sheet)} columns. MOT text has 6 to 10 (frame, id, left, "
             "top, width, height, ...), and any other table needs a header that names its columns."

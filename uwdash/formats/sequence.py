@@ -7,6 +7,10 @@ from pathlib import Path
 from uwdash import limits
 from uwdash.errors import InputError
 from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, files_of_kind
+from uwdash.formats.core.files import named
+from uwdash.formats.core.labels import LABEL_FILES
+
+_BOX_SUFFIXES = frozenset({".txt", ".csv", ".tsv", ".xlsx", ".xml", ".json", ".parquet", ".zip"})
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,8 @@ def read_source(path: str | Path) -> Source:
     source = Source(
         name=info.text("name") or path.resolve().name,
         video=_footage_in(path, info.text("imDir") or "img1"),
-        truth=_child(_child(path, "gt"), "gt.txt"),
-        detections=_child(_child(path, "det"), "det.txt"),
+        truth=_boxes_in(path, "gt"),
+        detections=_boxes_in(path, "det"),
         frame_count=int(frame_count) if frame_count else None,
         size=(int(width), int(height)) if width and height else None,
         fps=info.number("frameRate"),
@@ -79,6 +83,16 @@ def _child(folder: Path | None, name: str) -> Path | None:
     """The entry of this name in any case. A name cannot lead out of the folder."""
     entries = sorted(folder.iterdir()) if folder and folder.is_dir() else []
     return next((entry for entry in entries if entry.name.lower() == name.lower()), None)
+
+
+def _boxes_in(sequence: Path, name: str) -> Path | None:
+    """gt/gt.txt, or failing that the only other file of boxes there, such as gt/gt.csv."""
+    folder = _child(sequence, name)
+    usual = _child(folder, f"{name}.txt")
+    if usual or not (folder and folder.is_dir()):
+        return usual
+    files = [f for f in files_of_kind(folder, _BOX_SUFFIXES) if not named(LABEL_FILES, f.name)]
+    return files[0] if len(files) == 1 else None
 
 
 def _footage_in(folder: Path, image_folder: str) -> Path | None:

@@ -10,70 +10,40 @@ from uwdash.errors import InputError
 from uwdash.formats.core.arrow import csv_rows, from_codes, table_of
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
+from uwdash.formats.core.header import has_other_unit, plain, positions
 from uwdash.formats.core.labels import labels_beside, name_classes
 from uwdash.formats.core.numerals import is_number
-from uwdash.formats.core.rows import Rows, corners_of
+from uwdash.formats.core.rows import Rows, are_fractions, corners_of
 from uwdash.formats.core.sheet import Columns, Sheet
 from uwdash.formats.spreadsheet import BYTE_ORDER_MARK, as_text, from_text
 
-# The names that each column goes by, the most telling first.
-_NAMES = {
-    "frame": "frame framenumber frameno framenum framenr frameid frameindex frameidx",
-    "id": "trackid trackerid track tracknumber animalid fishid individualid individual objectid "
-    "objid instanceid targetid identity id uuid",
-    "species": "species speciesname scientificname taxon concept classname label labelname "
-    "category class cls classid categoryid name",
-    "confidence": "confidence conf score confidencescore probability prob notignored",
-    "video": "video videoname videofile videopath videoid sequence clip",
-    "left": "x1 xmin xtl tlx left bbleft bboxleft bboxx bbx boxx topleftx x",
-    "top": "y1 ymin ytl tly top bbtop bboxtop bboxy bby boxy toplefty y",
-    "right": "x2 xmax xbr brx right bottomrightx xx",
-    "bottom": "y2 ymax ybr bry bottom bottomrighty xy yy",
-    "width": "bbwidth bboxwidth bboxw bbw boxw boxwidth w width",
-    "height": "bbheight bboxheight bboxh bbh boxh boxheight h height",
-    "centre x": "cx xc xcenter xcentre centerx centrex",
-    "centre y": "cy yc ycenter ycentre centery centrey",
-}
 _CORNERS = ("left", "top", "right", "bottom")
 _SIDES = ("left", "top", "width", "height")
 _CENTRE = ("centre x", "centre y", "width", "height")
-_LARGEST_FRACTION = 1.25
-"""Boxes given as fractions of the image may reach a little past its edge."""
-
-
-def _plain(cell: str) -> str:
-    """A column's name without its case, punctuation and unit."""
-    return re.sub(r"\(.*|\[.*|[\W_]px$|[\W_]", "", cell.lower())
-
-
-def _positions(cells: list[str]) -> dict[str, int]:
-    plain = [_plain(cell) for cell in cells]
-    found = {
-        key: [plain.index(name) for name in names.split() if name in plain]
-        for key, names in _NAMES.items()
-    }
-    return {key: positions[0] for key, positions in found.items() if positions}
+_TEXTS = ("id", "species", "video", "ignored")
 
 
 def _header(sheet: Sheet) -> tuple[int, list[str]] | None:
-    header = max(reversed(sheet.above), key=lambda row: len(_positions(row[1])), default=None)
-    known = _positions(header[1]).keys() if header else set()
+    header = max(reversed(sheet.above), key=lambda row: len(positions(row[1])), default=None)
+    known = positions(header[1]).keys() if header else set()
     return header if len(known) >= 3 and known & {"frame", "left", "centre x"} else None
 
 
 def read(file: File, request: Request) -> Rows:
     line, header = _header(file.sheet) or (1, [])
-    at = _positions(header)
+    at = positions(header, file.sheet.sample)
     layout = _layout(f"{file.name}, line {line}", header, at)
     numbers = {key: at[key] for key in ("frame", *layout, "confidence") if key in at}
-    texts: dict[str, int] = {key: at[key] for key in ("id", "species", "video") if key in at}
+    texts: dict[str, int] = {key: at[key] for key in _TEXTS if key in at}
     _check_width(file.sheet, header)
-    columns = _one_video(file.sheet.columns(_first_row(file.sheet, line), numbers, texts), request)
+    whole = file.sheet.columns(_first_row(file.sheet, line), numbers, texts, len(header))
+    listed = _one_video(whole, request)
+    columns = _with_boxes(listed, layout)
     xyxy = _corners(layout, *(columns.numbers[key] for key in layout))
-    rows = Rows(columns.place, columns.numbers["frame"], xyxy)
-    rows.confidence = columns.numbers.get("confidence")
-    rows.normalised = bool((np.abs(xyxy) <= _LARGEST_FRACTION).all() and (xyxy % 1).any())
-    if (rows.frame == 0).any() and request.first_frame is None:
+    rows = Rows(columns.place, columns.numbers["frame"], xyxy, normalised=are_fractions(xyxy))
+    rows.ignored["with no box"] = len(listed.lines) - len(xyxy)
+    rows.confidence = _confidences(columns)
+    if (listed.numbers["frame"] == 0).any() and request.first_frame is None:
         rows.first_frame = 0
         rows.notes.append("The table has a frame 0, which was taken as the video's first frame.")
     coded = {
@@ -81,13 +51,28 @@ def read(file: File, request: Request) -> Rows:
         for key, (codes, cells) in columns.texts.items()
     }
     rows.id, rows.species = coded.get("id"), coded.get("species")
-    if rows.species and _plain(header[at["species"]]) != "species":
+    if rows.species and plain(header[at["species"]]) != "species":
         codes, names = rows.species
         if all(re.fullmatch(r"-?[0-9]{1,6}(\.0)?|", name) for name in names):
             classes = np.array([float(name or -1) for name in names])[codes]
             first = 0 if (classes == 0).any() else 1
             name_classes(rows, classes, labels_beside(file, request), first)
     return rows
+
+
+def _with_boxes(columns: Columns, layout: tuple[str, ...]) -> Columns:
+    """Trackers list an empty frame as a row with no coordinates. With none at all, it is damage."""
+    is_empty = np.logical_and.reduce([np.isnan(columns.numbers[key]) for key in layout])
+    return columns.kept(~is_empty) if 0 < is_empty.sum() < len(is_empty) else columns
+
+
+def _confidences(columns: Columns) -> NDArray[np.float64] | None:
+    scores = columns.numbers.get("confidence")
+    if "ignored" not in columns.texts:
+        return scores
+    codes, flags = columns.texts["ignored"]
+    is_set = np.array([flag.strip().lower() in ("1", "1.0", "true", "yes") for flag in flags], bool)
+    return np.where(is_set[codes], 0, np.nan if scores is None else scores)
 
 
 def _first_row(sheet: Sheet, header_line: int) -> int:
@@ -100,6 +85,8 @@ def _first_row(sheet: Sheet, header_line: int) -> int:
 def _layout(place: str, header: list[str], at: dict[str, int]) -> tuple[str, ...]:
     layouts = [keys for keys in (_CORNERS, _SIDES, _CENTRE) if all(key in at for key in keys)]
     if layouts and "frame" in at:
+        for name in filter(has_other_unit, (header[at[key]] for key in layouts[0])):
+            raise InputError(f"{place}: {name[:60]!r} must be in pixels or fractions of the image.")
         return layouts[0]
     wanted = "a column named frame" if layouts else "columns x1, y1, x2, y2 or x, y, width, height"
     raise InputError(f"{place}: the header needs {wanted}. It has: {', '.join(header)[:200]}.")
@@ -124,16 +111,15 @@ def _corners(layout: tuple[str, ...], *values: NDArray[np.float64]) -> NDArray[n
 
 
 def _one_video(columns: Columns, request: Request) -> Columns:
-    codes, videos = columns.texts.get("video", (np.empty(0), []))
+    codes, videos = columns.texts.get("video", (np.empty(0, np.int32), []))
     if len(videos) < 2:
         return columns
-    kept = codes == request.choose(columns.source, {name: n for n, name in enumerate(videos)})
-    return Columns(
-        columns.source,
-        columns.lines[kept],
-        {key: values[kept] for key, values in columns.numbers.items()},
-        {key: (codes[kept], texts) for key, (codes, texts) in columns.texts.items()},
-    )
+    nameless = np.array([not name.strip() for name in videos])[codes]
+    if nameless.any():
+        place = columns.place(int(nameless.argmax()))
+        raise InputError(f"{place}: the row names no video, as others do. Fill the column in.")
+    parts = {name: code for code, name in enumerate(videos)}
+    return columns.kept(codes == request.choose(columns.source, parts))
 
 
 def write(boxes: Boxes, output: Output) -> bytes:

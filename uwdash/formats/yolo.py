@@ -45,6 +45,11 @@ def read_folder(files: Sequence[File], request: Request) -> Rows:
                     f"{name}, line {line}: the row has {len(cells)} values. A YOLO label has a "
                     "class and four numbers, then perhaps a confidence and an id."
                 )
+            if len(cells) > 7 and max(map(float, cells[1:])) > _LARGEST_FRACTION:
+                raise InputError(
+                    f"{name}, line {line}: the row is no polygon in fractions of the image. Key "
+                    "points, and outlines with an id, cannot be read: export boxes."
+                )
             _add(found, frame, cells, sixth_is_id)
             classes.append(float(cells[0]))
     first_frame = first_number(list(numbered), request, notes)

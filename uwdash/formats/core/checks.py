@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from uwdash import limits
 from uwdash.boxes import NO_ID, Boxes
 from uwdash.errors import InputError
-from uwdash.formats.core.format import Request, Role
+from uwdash.formats.core.format import Request, Role, renumbering
 from uwdash.formats.core.moves import shifted_ranges
 from uwdash.formats.core.rows import Rows, whole_ids
 from uwdash.species import UNLABELLED
@@ -65,7 +65,7 @@ def _frames(rows: Rows, first_frame: int) -> NDArray[np.int64]:
         given < first_frame,
         lambda row: (
             f"frame {given[row]:.0f}, but frames count from {first_frame} here."
-            + " If this file counts from 0, give 0 as its first frame." * bool(given[row] == 0)
+            + f" If this file counts from 0, {renumbering(0)}" * bool(given[row] == 0)
         ),
     )
     rows.refuse(

@@ -117,13 +117,19 @@ def _check_sheet_extent(path: Path, archive: zipfile.ZipFile) -> None:
             continue
         with _unzipping(path):
             xml = archive.read(name)
-        letters = max(map(len, re.findall(rb""" r=["']([A-Za-z]{2,})""", xml)), default=1)
+        letters = set(re.findall(rb""" r=["']([A-Za-z]{2,8})""", xml))
+        columns = max(map(_column_number, letters), default=26)
         rows = re.findall(rb""" r=["'][A-Za-z]*([0-9]{4,12})""", xml)
-        if 26**letters * max(map(int, rows), default=999) > limits.CELLS_IN_SHEET:
+        if columns * max(map(int, rows), default=999) > limits.CELLS_IN_SHEET:
             raise InputError(
                 f"{path}: a sheet spans too many cells (the limit is {limits.CELLS_IN_SHEET:,}). "
                 "Delete stray cells far from the table, or save it as CSV."
             )
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum(26**n * (letter - 64) for n, letter in enumerate(reversed(letters.upper())))
 
 
 def _sheets(workbook: File) -> list[File]:

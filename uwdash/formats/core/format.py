@@ -20,6 +20,14 @@ Part = TypeVar("Part")
 _CHOICES_SHOWN = 12
 
 
+def renumbering(first_frame: int) -> str:
+    """How to give a file's first frame, which only these two ways of reading take."""
+    return (
+        f"renumber it with `uwdash convert --first-frame {first_frame}` "
+        f"(in Python, read it with first_frame={first_frame})."
+    )
+
+
 class SeveralParts(InputError):
     """The file holds several videos or tables, and `part=` must name one of `choices`."""
 
@@ -72,6 +80,11 @@ class Format:
     write: Callable[[Boxes, Output], bytes] | None = None
     rank: int = 0
     """Where two formats fit a file or share a suffix, the lower rank wins."""
+
+
+def check_footage(footage: object) -> None:
+    if not isinstance(footage, Footage | None):
+        raise InputError("Give the footage as uwdash.video.probe(path) returns it, not as a path.")
 
 
 @cache

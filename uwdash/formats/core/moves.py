@@ -44,12 +44,14 @@ def retimed(boxes: Boxes, factor: float, frame_count: int | None = None) -> Boxe
         frames = FrameRanges.of(_renumbered(frames.numbers(), factor)[1])
     kept, numbers = _renumbered(boxes.frame, factor)
     fps = boxes.stated.fps and boxes.stated.fps * factor
-    return replace(boxes[kept], frame=numbers, stated=replace(boxes.stated, frames=frames, fps=fps))
+    stated = replace(boxes.stated, frames=frames, fps=fps, fps_unchecked=False)
+    return replace(boxes[kept], frame=numbers, stated=stated)
 
 
 def rescaled(boxes: Boxes, x: float, y: float) -> Boxes:
     size = boxes.stated.size
-    stated = replace(boxes.stated, size=size and (round(size[0] * x), round(size[1] * y)))
+    size = size and (round(size[0] * x), round(size[1] * y))
+    stated = replace(boxes.stated, size=size, size_unchecked=False)
     return replace(boxes, xyxy=boxes.xyxy * [x, y, x, y], stated=stated)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from uwdash.errors import InputError
 from uwdash.formats.core.files import File, shared_folders
-from uwdash.formats.core.format import Request
+from uwdash.formats.core.format import Request, renumbering
 
 _DIGITS = re.compile(r"[0-9]+")
 
@@ -53,6 +53,6 @@ def first_number(numbers: Sequence[int], request: Request, notes: list[str]) -> 
     if first > 1:
         notes.append(
             f"The numbers start at {first}, which was taken as frame {first} of the video. "
-            "If it is the video's first frame, give it as the first frame."
+            f"If it is the video's first frame, {renumbering(first)}"
         )
     return 1

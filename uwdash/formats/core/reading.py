@@ -15,7 +15,8 @@ from uwdash.footage import Footage
 from uwdash.formats.core.checks import checked_boxes
 from uwdash.formats.core.containers import files_in
 from uwdash.formats.core.files import File, named, shared_folders
-from uwdash.formats.core.format import Format, Request, Role, formats
+from uwdash.formats.core.format import Format, Request, Role, check_footage, formats
+from uwdash.formats.core.garbage import collection_paused
 from uwdash.formats.core.labels import LABEL_FILES, read_labels
 from uwdash.formats.core.moves import rescaled, retimed
 from uwdash.formats.core.rows import Rows
@@ -45,6 +46,7 @@ def read_boxes(path: str | Path, footage: Footage | None = None, **options: Any)
     return read_annotations(path, footage, **options).boxes
 
 
+@collection_paused()
 def read_annotations(
     path: str | Path,
     footage: Footage | None = None,
@@ -63,6 +65,7 @@ def read_annotations(
     that the file gives to the video's first frame, where that is not the format's usual one.
     """
     path = Path(path)
+    check_footage(footage)
     if footage:
         size = size or footage.size
         # For a folder of images, a file's rate is only the speed at which they were shown.
@@ -197,6 +200,8 @@ def _fitted(source: str, boxes: Boxes, rows: Rows, request: Request) -> Boxes:
         boxes = rescaled(boxes, size[0] / own_size[0], size[1] / own_size[1])
     elif size and own_size and tuple(size) != own_size:
         rows.notes.append("The file's image is turned by 90 degrees against the video.")
+    elif own_size and not size:
+        boxes = replace(boxes, stated=replace(boxes.stated, size_unchecked=True))
     if own_fps and request.fps and request.fps / own_fps > _SAME_RATE:
         rows.converted[f"from {own_fps:g} frames a second to {request.fps:g}"] = len(boxes)
         return retimed(boxes, request.fps / own_fps, request.frame_count)
@@ -205,4 +210,5 @@ def _fitted(source: str, boxes: Boxes, rows: Rows, request: Request) -> Boxes:
             f"The file counts {own_fps:g} frames a second. If the video has more, give the video "
             "or its rate."
         )
+        return replace(boxes, stated=replace(boxes.stated, fps_unchecked=True))
     return boxes

@@ -23,6 +23,8 @@ Coded = tuple[NDArray[Any], Sequence[str]]
 
 _NO_ID_TEXTS = {"", "-1", "-1.0", "nan", "na", "n/a", "none", "null"}
 _LARGEST_ID = 2**62
+_LARGEST_FRACTION = 1.25
+"""Boxes given as fractions of the image may reach a little past its edge."""
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
@@ -138,6 +140,11 @@ def stated_frames(text: str) -> FrameRanges:
 
 def corners_of(left: Any, top: Any, width: Any, height: Any) -> tuple[Any, Any, Any, Any]:
     return left, top, left + width, top + height
+
+
+def are_fractions(xyxy: NDArray[np.float64]) -> bool:
+    """Whether a table's corners are fractions of the image: no animal is smaller than a pixel."""
+    return bool(xyxy.max(initial=0) <= _LARGEST_FRACTION and (xyxy % 1).any())
 
 
 def enclosing(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float, float, float]:

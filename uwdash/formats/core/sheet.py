@@ -25,7 +25,18 @@ _HEAD_ROWS = 60
 
 def is_data(cells: Sequence[str]) -> bool:
     """Rows of boxes hold several numbers; titles, headers and comments hardly any."""
-    return sum(1 for cell in cells if is_number(cell)) >= 3 and not cells[0].startswith("# ")
+    return _count_numbers(cells) >= 3 and not cells[0].startswith("# ")
+
+
+def _count_numbers(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if is_number(cell))
+
+
+def _first_data(head: Sequence[tuple[int, list[str]]]) -> int:
+    """A title may hold a few numbers, but it starts with a word and has no frame and four sides."""
+    data = [(n, cells) for n, (_, cells) in enumerate(head) if is_data(cells)]
+    boxes = (n for n, cells in data if is_number(cells[0]) or _count_numbers(cells) >= 5)
+    return next(boxes, data[0][0] if data else len(head))
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
@@ -49,6 +60,19 @@ class Columns:
     def place(self, row: int) -> str:
         return f"{self.source}, line {self.lines[row]}"
 
+    def kept(self, rows: NDArray[np.bool_]) -> "Columns":
+        return Columns(
+            self.source,
+            self.lines[rows],
+            {key: values[rows] for key, values in self.numbers.items()},
+            {key: _used(codes[rows], texts) for key, (codes, texts) in self.texts.items()},
+        )
+
+
+def _used(codes: NDArray[np.int32], texts: list[str]) -> tuple[NDArray[np.int32], list[str]]:
+    used, renumbered = np.unique(codes, return_inverse=True)
+    return renumbered.astype(np.int32), [texts[code] for code in used.tolist()]
+
 
 class Sheet:
     def __init__(self, name: str, text: str) -> None:
@@ -56,7 +80,7 @@ class Sheet:
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self.separator = max(_SEPARATORS, key=self._fit)
         head = self._head(self.separator)
-        start = next((n for n, (_, cells) in enumerate(head) if is_data(cells)), len(head))
+        start = _first_data(head)
         self.above = head[:start]
         """The line numbers and cells of the titles, comments and header."""
         self.sample = [cells for _, cells in head[start:] if is_data(cells)]
@@ -79,9 +103,9 @@ class Sheet:
             ) from None
 
     def columns(
-        self, first_line: int, numbers: Mapping[str, int], texts: Mapping[str, int]
+        self, first_line: int, numbers: Mapping[str, int], texts: Mapping[str, int], width: int
     ) -> Columns:
-        """Read the columns at these positions, from a line to the end."""
+        """Read the columns at these positions of `width` columns, from a line to the end."""
         body = self.text.split("\n", first_line - 1)[first_line - 1 :]
         data = body[0].encode().rstrip(b"\n") + b"\n" if body else b"\n"
         count = data.count(b"\n")
@@ -94,7 +118,8 @@ class Sheet:
             lines = np.arange(first_line, first_line + count)
             values = {key: to_numpy(table[f"f{at}"].chunks, float) for key, at in numbers.items()}
         else:
-            table, lines = self._tidied(first_line, sorted({*numbers.values(), *texts.values()}))
+            wanted = sorted({*numbers.values(), *texts.values()})
+            table, lines = self._tidied(first_line, wanted, width)
             cells = {key: table[f"f{at}"] for key, at in numbers.items()}
             values = parse_numbers(cells, self.separator, Columns(self.name, lines, {}, {}).place)
         codes = {key: to_codes(table[f"f{at}"]) for key, at in texts.items()}
@@ -131,7 +156,9 @@ class Sheet:
                 "columns. The file seems to be cut short."
             )
 
-    def _tidied(self, first_line: int, wanted: list[int]) -> tuple[pa.Table, NDArray[np.int64]]:
+    def _tidied(
+        self, first_line: int, wanted: list[int], width: int
+    ) -> tuple[pa.Table, NDArray[np.int64]]:
         """The wanted cells as text, without the empty rows and comments."""
         text, lines = io.StringIO(), array("q")
         write = csv.writer(text).writerow
@@ -140,6 +167,13 @@ class Sheet:
         for line, cells in self.rows(first_line):
             if cells[0].startswith("#") and not is_data(trimmed(cells)):
                 continue
+            if not lines:  # A spreadsheet pads every row to its widest, which may hold a remark.
+                width = max(width, len(cells))
+            if len(cells) > width and len(trimmed(cells)) > width:
+                raise InputError(
+                    f"{self.name}, line {line}: the row has {len(trimmed(cells))} cells, where "
+                    f"{width} are expected. Look for a stray separator or a missing line break."
+                )
             if len(cells) <= wanted[-1]:
                 cells += [""] * (wanted[-1] + 1 - len(cells))
             write([cells[at].strip() for at in wanted])

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from uwdash.boxes import Boxes
+from uwdash.boxes import Boxes, require_boxes
 from uwdash.errors import InputError
 from uwdash.files import replacing
 from uwdash.footage import Footage
-from uwdash.formats.core.format import Format, Output, writable_formats
+from uwdash.formats.core.format import Format, Output, check_footage, writable_formats
+from uwdash.formats.core.garbage import collection_paused
 
 
 def output_format(format: str | None, path: str | Path = "") -> Format:
@@ -30,6 +31,8 @@ def write_boxes(
     boxes: Boxes, path: str | Path, format: str | None = None, footage: Footage | None = None
 ) -> None:
     """Write boxes in the format that is named, or that the suffix stands for."""
+    require_boxes(boxes, "first argument")
+    check_footage(footage)
     path = Path(path)
     chosen = output_format(format, path)
     if path.is_dir():
@@ -46,6 +49,7 @@ def write_boxes(
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
+@collection_paused()
 def _encode(boxes: Boxes, format: Format, output: Output) -> bytes:
     assert format.write
     return format.write(boxes, output)
