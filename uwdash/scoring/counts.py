@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from uwdash.boxes import Boxes
+from uwdash.boxes import Boxes, require_boxes
 from uwdash.errors import InputError
 from uwdash.frames import FrameRanges
 from uwdash.scoring.crossings import Line, crossings
@@ -26,6 +26,7 @@ def count(
     They are `individuals`, `max_n`, `max_n_frame` and `mean_count`; with a line `up`, `down` and
     `net`; with an area `density`. Give `frames` if the footage runs on after the last box.
     """
+    require_boxes(tracks, "tracks")
     counted = scored_frames(frames, tracks, tracks)
     individuals = Individuals.of(tracks.renamed(), "tracks").within(counted)
     return _counts(individuals, set(individuals.species.tolist()), len(counted), line, area)

@@ -102,8 +102,10 @@ def scored_frames(frames: FrameRanges | str | None, truth: Boxes, tracks: Boxes)
     """Those asked for, else those that the truth states, else all up to the last box."""
     if isinstance(frames, str):
         return truth.stated.without_skipped(FrameRanges.parse(frames))
-    if frames is not None:
+    if isinstance(frames, FrameRanges):
         return frames
+    if frames is not None:
+        raise InputError('Give the frames as text, such as "1-600" or "1-600, 901-1200".')
     if truth.stated.frames is not None:
         return truth.stated.frames
     return FrameRanges.span(1, max(truth.last_frame, tracks.last_frame))

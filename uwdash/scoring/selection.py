@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uwdash.boxes import Boxes
-from uwdash.errors import InputError
+from uwdash.boxes import Boxes, require_boxes
 from uwdash.frames import FrameRanges
+from uwdash.scoring.agreement import check_agreement
 from uwdash.scoring.assignment import match_frames
 from uwdash.scoring.individuals import Individuals, Mask, scored_frames, with_shared_names
 from uwdash.scoring.overlaps import EPSILON, Overlaps, find_overlaps
@@ -22,9 +22,9 @@ class Selection:
 def select(
     truth: Boxes, tracks: Boxes, iou: float, frames: FrameRanges | str | None, taxa: Sequence[str]
 ) -> Selection:
-    for role, boxes in (("truth", truth), ("tracks", tracks)):
-        if not isinstance(boxes, Boxes):
-            raise InputError(f"Give the {role} as boxes, which uwdash.read_boxes(path) returns.")
+    require_boxes(truth, "truth")
+    require_boxes(tracks, "tracks")
+    check_agreement(truth, tracks)
     scored = scored_frames(frames, truth, tracks)
     truth, tracks = with_shared_names(truth, tracks)
     animals = Individuals.of(truth, "truth", exempt=truth.ignored).within(scored)
