@@ -54,6 +54,7 @@ def test_every_way_of_saving_gives_the_same_boxes(tmp_path, kind, way):
         "# frame, id, bb_left, bb_top, bb_width, bb_height, conf, x, y, z\n"
         "1,-1,1010.5,20,30,40,1,7,7,7\n",
         "V1,V2,V3,V4,V5,V6\n1,-1,1010.5,20,30,40\n",
+        "1,-1,1010.5,20,30,40,1,nan,nan,nan\n",
         "0,1,2,3,4,5\n1,-1,1010.5,20,30,40\n",
         " ,Area,X,Y,BX,BY,Width,Height,Frame\n1,900,1024,41,1010.5,20,30,40,1\n",
         "frame,x (centre),y (centre),w,h\n1,1025.5,40,30,40\n",
@@ -80,6 +81,7 @@ def test_one_box_in_many_spellings(tmp_path, text):
         ("1,-1,5,5,5,5,1,-1,-1,-1\n" * 70 + "1,-1,5,5,5,5,1,-1,-1,-1" * 2, "line 71: .* 19 cells"),
         ("frame,x,y,w,h\n1,10,20,30,40\n2,10,20,,\n", "line 3: a coordinate"),
         ("frame,id,x,y,w,h\n1,1,,,,\n", "line 2: a coordinate"),
+        ("id,frame,x,y,w,h\n1,1,5,5,5,5\nTotal,1,5,5,5,5\n", "line 3: this row of totals"),
         ("frame,x (%),y (%),w (%),h (%)\n1,10,20,30,40\n", "must be in pixels"),
         ("video,frame,x,y,w,h\na,1,5,5,5,5\n,2,5,5,5,5\n", "line 3: the row names no video"),
         ("file,frame,x,y,w,h\na.mp4,1,5,5,5,5\nb.mp4,1,5,5,5,5\n", "'a.mp4', 'b.mp4'"),

@@ -21,6 +21,8 @@ _FIXED = 9
 _OWN_SPECIES = "(atr) box_species "
 """A track has one species in this format. Our attribute keeps a box's name where it differs."""
 _MARK = re.compile(r"\((kp|atr|trk-atr|poly|hole|note|[+-]?poly)\)")
+_NO_NAME = re.compile(r"[\W\d]+|nan", re.I)
+"""What the tenth column of MOT text may hold besides a number."""
 _HEADER = (
     "# 1: Detection or Track-id,2: Video or Image Identifier,3: Unique Frame Identifier,"
     "4-7: Img-bbox(TL_x,TL_y,BR_x,BR_y),8: Detection or Length Confidence,"
@@ -36,7 +38,7 @@ def recognises(file: File) -> bool:
     if len(cells) < _FIXED or not all(map(is_number, [cells[0], *cells[2:7]])):
         return False
     if len(cells) > _FIXED:
-        return not is_number(cells[_FIXED])
+        return not (is_number(cells[_FIXED]) or _NO_NAME.fullmatch(cells[_FIXED]))
     # Nine columns could be MOT text too, where column 2 is an id and not an image or a time.
     return not is_number(cells[1]) and bool(re.search(r"^$|[.:]", cells[1]))
 

@@ -23,6 +23,7 @@ _LEAST_SCORE = 1e-6
 def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
     """The rows as boxes. What was changed or left out is counted in `rows`."""
     first_frame = rows.first_frame if request.first_frame is None else request.first_frame
+    _check_no_total(rows)
     frame = _frames(rows, first_frame)
     flat = _check_corners(rows)
     confidence = _confidences(rows, request.role)
@@ -53,6 +54,13 @@ def checked_boxes(source: str, rows: Rows, request: Request) -> Boxes:
 def _tidy_name(name: str) -> str:
     """One spelling for an accent, and plain single spaces between words."""
     return re.sub(r"[\s\0-\x1f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", name))
+
+
+def _check_no_total(rows: Rows) -> None:
+    """Ids may be names, so a spreadsheet's row of sums would pass for one more animal."""
+    codes, ids = rows.id or (np.empty(0, int), [])
+    if len(codes) and ids[codes[-1]].strip(" :").lower() in ("total", "totals", "sum"):
+        raise InputError(f"{rows.place(len(codes) - 1)}: this row of totals is no box. Remove it.")
 
 
 def _frames(rows: Rows, first_frame: int) -> NDArray[np.int64]:
