@@ -147,7 +147,7 @@ def list_earlier() -> None:
     if jobs:
         st.subheader("Tracked earlier", anchor=False)
     for job in jobs[:EARLIER_SHOWN]:
-        size = (job.request["detector"] or {}).get("min_size")
+        size = (job.request["detector"] or {}).get("min_size", 0)
         facts = [
             f"{job.created:%d %b, %H:%M} UTC",
             *[f"from {size:g} pixels"] * bool(size),
@@ -164,8 +164,9 @@ def show_live_frame(job: Job) -> None:
 
 def settings_of(job: Job | None, run: Run | None) -> dict[str, object]:
     if run:
-        size = {"min_size": round(run.detector["min_size"])} if run.detector else {}
-        return {"video": run.video_id, **size}
+        size = round((run.detector or {}).get("min_size", 0))
+        origin = "detector" if run.detector else None
+        return {"video": run.video_id, "min_size": size, "from": origin}
     return {"video": job.request["videos"][0]} if job else {}
 
 

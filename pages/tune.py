@@ -113,7 +113,7 @@ def offer_preset(result: TuneResult, job: Job) -> None:
                 st.markdown(f"Kept as the preset **{plain(preset.name)}**.")
                 if st.button("Run it", icon=":material/rocket_launch:"):
                     fresh = dict.fromkeys(run_form.preset_keys()) | run_form.origin_values(job)
-                    view.go("run", **fresh, preset=preset.name)
+                    view.go("run", **fresh, preset=preset.name, on=job.request["videos"])
                 change_button("Forget it", partial(workspace.catalog.commit, delete=[preset]))
             return
     with (

@@ -156,6 +156,8 @@ def test_the_page_the_api_and_the_command_give_the_same_tracks(
     assert tracks == answer.json() == by_command()
     assert answer.headers["x-run-id"] in page.url
     assert (tracks == by_command("--set", "min_length=1")) == own_detections
+    press(page, "Track another video")
+    expect(page.get_by_role("button", name=f"on {video.name}")).to_be_visible()
 
 
 def test_weed_below_the_minimum_size_is_no_animal(page, server, public_data):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uwdash.boxes import Boxes
 from uwdash.footage import Footage
@@ -31,6 +32,10 @@ def sample_frames(boxes: Boxes, footage: Footage, count: int = 3) -> dict[int, b
     if not len(numbers):
         return {}
     frames = np.unique(np.quantile(numbers, np.linspace(0.1, 0.9, count), method="nearest"))
+    return _drawn(boxes, footage, frames.astype(np.int64))
+
+
+def _drawn(boxes: Boxes, footage: Footage, frames: NDArray[np.int64]) -> dict[int, bytes]:
     width, height = extent(boxes, footage)
     scale = _LONGER_SIDE / max(width, height)
     size = scaled_size((width, height), scale)
@@ -52,9 +57,10 @@ def _legible(boxes: Boxes) -> Boxes:
 
 @lru_cache(8)
 def size_guide(footage: Footage, side: float) -> bytes:
-    """A frame with a square of this side on it."""
+    """A frame with a square of this side on it, unless that is 0."""
     assert footage.size
     centre = np.tile(footage.size, 2) / 2
     corners = [centre + np.array([-1, -1, 1, 1]) * side / 2]
     square = Boxes.of([(footage.frame_count + 1) // 2], corners, species_names=[f"{side:.0f} px"])
-    return next(iter(sample_frames(square, footage, 1).values()))
+    [picture] = _drawn(square if side else Boxes.empty(), footage, square.frame).values()
+    return picture

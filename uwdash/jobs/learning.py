@@ -86,14 +86,16 @@ def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
         decoded = tracker.video == "required" or (tracker.video == "optional" and bool(video.path))
         if tracker.video == "required" and not video.path:
             raise InputError(f"{tracker.title} needs the video, and {video.name} has none.")
-        source = origin_of(workspace, video, request).source
+        origin = origin_of(workspace, video, request)
         given = AnnotatedVideo.of(workspace, video.id, decoded)
-        if missing := detection_tasks(workspace, video, source, given.steps(config)):
+        if missing := detection_tasks(workspace, video, origin.source, given.steps(config)):
             checked_footage(workspace, video)
-        inputs.append((given, source))
+        inputs.append((given, origin.source))
         detecting += missing
     names = ", ".join(given.video.name for given, _ in inputs)
     title = f"Tuning {tracker.title} on {names if len(inputs) <= 3 else f'{len(inputs)} videos'}"
+    if request.detector or request.detections:
+        title += f", from {origin.name}"
     marks = partial(newly_flattered, workspace)
     function = partial(_tune, inputs, config)
     return _work_of(Task(title, function, config.trials * TRIAL_COST, detecting, records=marks))

@@ -35,7 +35,8 @@ def show_tracked(run: Run, basis: Basis) -> None:
     picture, numbers = st.columns([3, 2], gap="large")
     with picture:
         playable = _show_overlay(run, basis)
-        st.caption(plain(f"Detector: {run.detections}. Tracker: {tracker_title(run)}."))
+        detections = run.detections + " (simulated)" * (run.simulated and not run.detector)
+        st.caption(plain(f"Detections: {detections}. Tracker: {tracker_title(run)}."))
     with numbers:
         with st.container(horizontal=True):
             for measure in ("individuals", "max_n"):
