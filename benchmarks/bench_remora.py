@@ -37,7 +37,6 @@ from uwdash.tuning import TuneConfig, TuningVideo, tune
 STRIDES = (1, 10)
 CELLS = "Each cell is HOTA, with the count error in brackets."
 VISUAL = ("medianflow", "kcf", "tld", "mosse", "csrt")
-EXCERPT = 101
 TRIALS = 40
 
 
@@ -249,9 +248,9 @@ def with_video() -> Table:
 def against_visual() -> Table:
     rows = []
     for kind in KINDS:
-        video = replace(load(DEMO_DATA / kind), frames=FrameRanges.span(1, EXCERPT))
+        video = load(DEMO_DATA / kind)
         configs = [
-            TrackConfig(tracker=tracker, stride=stride, scale=0.5, span=(1, EXCERPT))
+            TrackConfig(tracker=tracker, stride=stride, scale=0.5)
             for stride, tracker in product((1, 10, 20), VISUAL)
         ]
         runs = [(config.resolved(video.footage), video.detections) for config in configs]
@@ -263,8 +262,7 @@ def against_visual() -> Table:
             rows.append([kind, config.stride, *(scored(video, boxes) for boxes in found)])
     return Table(
         "Against the visual trackers",
-        f"The first {EXCERPT} frames of the simulated demo at scale 1/2, with default parameters. "
-        f"CSRT and TLD take too long for more. {CELLS}",
+        f"The whole videos of the simulated demo at scale 1/2, with default parameters. {CELLS}",
         ["Video", "Stride", "Remora", "MedianFlow", "KCF", "TLD", "MOSSE", "CSRT"],
         rows,
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.trackers.remora.scenes import count, jittered, metrics, remora, sea_floor
+from tests.trackers.remora.scenes import SIZE, count, jittered, metrics, remora, sea_floor
 from tests.trackers.scenes import id_at, run, swimmer
 from uwdash.boxes import Boxes
 from uwdash.trackers.remora.chains import Chains
@@ -70,6 +70,16 @@ def test_ends_are_extended_by_half_a_stride():
     assert plain.frame[[0, -1]].tolist() == [41, 151]
     assert extended.frame[[0, -1]].tolist() == [36, 155]
     assert extended.xyxy[0, 0] == pytest.approx(4 * 36, abs=2)
+
+
+def test_a_track_that_crosses_the_border_reaches_it_and_stops_there():
+    whole = swimmer(TIME, 8.0 * TIME - 150)
+    inside = (whole.xyxy[:, 0] >= 0) & (whole.xyxy[:, 2] <= SIZE[0])
+    tracks = remora(whole[inside], 200, 20)
+    middle = whole.xyxy[:, [0, 2]].mean(axis=1)
+    in_view = whole.frame[(middle >= 0) & (middle <= SIZE[0])]
+    assert tracks.frame[[0, -1]] == pytest.approx(in_view[[0, -1]], abs=1)
+    assert (tracks.xyxy.min(), tracks.xyxy.max()) == (0, SIZE[0])
 
 
 def test_a_brief_look_alike_in_open_water_is_dropped_and_as_brief_a_visitor_at_the_edge_is_not():

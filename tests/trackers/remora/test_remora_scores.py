@@ -12,21 +12,22 @@ from uwdash.demo import make_scene
 from uwdash.detect.detector import DetectorConfig, detect
 from uwdash.footage import Footage
 from uwdash.trackers.core.config import TrackConfig
-from uwdash.trackers.core.pipeline import tracker_input
+from uwdash.trackers.core.pipeline import track_footage, tracker_input
 from uwdash.trackers.core.registry import get_tracker
 from uwdash.trackers.remora.following import trails_of
 from uwdash.trackers.remora.sightings import sightings_of
+from uwdash.trackers.remora.trails import AHEAD
 from uwdash.video import probe
 from uwdash.video.clock import decode_seconds
 
-GOLDEN = [30455559.7, 26360897.0, 30003259.5]
+GOLDEN = [30455559.7, 26361013.9, 30003005.2]
 
 
 def test_the_output_belongs_to_the_version():
     outputs = [on_footage(school(1), Footage(150), stride) for stride in (1, 10)]
     outputs.append(run("remora", school(2), stride=3))
     sums = [float(t.id @ t.xyxy @ (1, 2, 3, 4) + t.frame.sum()) for t in outputs]
-    assert get_tracker("remora").version == 1
+    assert get_tracker("remora").version == 2
     assert sums == pytest.approx(GOLDEN, abs=0.1), f"The output changed: raise the version. {sums}"
 
 
@@ -75,6 +76,16 @@ def test_following_the_image_places_boxes_better_between_detections(filmed):
     assert seeing["hota"] > blind["hota"] + 0.01
 
 
+@pytest.mark.parametrize("stride", [20, 40, 60])
+def test_with_video_it_beats_medianflow_at_long_strides(filmed, stride):
+    scene, footage = filmed
+    ours, theirs = (
+        track_footage(scene.detections, footage, TrackConfig(tracker=name, stride=stride))
+        for name in ("remora", "medianflow")
+    )
+    assert metrics(scene.truth, ours)["hota"] > metrics(scene.truth, theirs)["hota"]
+
+
 def test_trails_follow_the_animals_whatever_the_sway(filmed):
     scene, footage = filmed
     config = TrackConfig(tracker="remora", stride=8).resolved(footage)
@@ -85,7 +96,7 @@ def test_trails_follow_the_animals_whatever_the_sway(filmed):
     later = paths.reindex(list(zip(given.detections.id[seen.source], seen.frame + 8, strict=True)))
     centres = (later[["x1", "y1"]].to_numpy() + later[["x2", "y2"]].to_numpy()) / 2
     assert np.nanmedian(np.abs(centres - seen.centre)[:, 1]) > 10
-    assert np.nanmedian(np.abs(centres - seen.centre - trails[:, 8])) < 1
+    assert np.nanmedian(np.abs(centres - seen.centre - trails[AHEAD, :, 8, :2])) < 1
 
 
 def test_other_parameters_do_not_follow_the_image_again(filmed):

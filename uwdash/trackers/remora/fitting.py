@@ -29,13 +29,13 @@ COMPANY = 0.04
 """The density, in boxes for each of its own areas, that one similar neighbour adds."""
 
 
-def fixed_facts(seen: Sightings, weight: Floats, led_to: Ints) -> Floats:
+def fixed_facts(seen: Sightings, weight: Floats, leads: Floats) -> Floats:
     """`Model.facts`, less the hazard, which is fitted anew in each round."""
     crowd = len(seen) / (np.count_nonzero(np.diff(seen.step)) + 1)
     spread = crowd / np.prod(seen.view[2:] - seen.view[:2])
     density = spread + COMPANY * _company(seen.frame, seen.box) / seen.area
     rivalry = np.log(density / seen.area) + DOUBLE * seen.cover(seen.score) * (1 - seen.score)
-    return np.column_stack([CERTAINTY * weight, seen.species, np.zeros(len(seen)), rivalry, led_to])
+    return np.column_stack([CERTAINTY * weight, seen.species, np.zeros(len(seen)), rivalry, leads])
 
 
 def fit_model(

@@ -2,82 +2,89 @@
 
 import numpy as np
 
-from uwdash.matching import Floats, Ints, best_pairs
-from uwdash.trackers.core.overlap import overlapping_pairs
+from uwdash.matching import Floats, Ints
 from uwdash.trackers.remora.chains import Chains
-from uwdash.trackers.remora.sightings import Sightings
+from uwdash.trackers.remora.sightings import Mask
 from uwdash.trackers.remora.timetable import Timetable
+from uwdash.trackers.remora.trails import AHEAD, BEHIND, Trails
 
-LEAST_OVERLAP = 0.25
-ONSET = 4
-"""The frames of a trail that give the velocity with which it began."""
 STRAYED = 0.5
 """A trail that misses the track by this share of the box's size followed something else."""
 
 
-def led_to(seen: Sightings, trails: Floats) -> Ints:
-    """The sighting of the next step that each trail ends on, or -1."""
-    ends = seen.corners + np.tile(trails[:, -1], 2)
-    targets = np.full(len(seen), -1)
-    for step in np.unique(seen.step):
-        begin, middle, end = np.searchsorted(seen.step, [step, step + 1, step + 2])
-        rows = begin + np.flatnonzero(~np.isnan(ends[begin:middle, 0]))
-        if len(rows) and end > middle:
-            columns = np.arange(middle, end)
-            pairs = overlapping_pairs(ends, rows, seen.corners, columns, LEAST_OVERLAP)
-            chosen = best_pairs(*pairs, len(columns))
-            targets[rows[pairs[0][chosen[chosen >= 0]]]] = columns[chosen >= 0]
-    return targets
+def guided(chains: Chains, box: Floats, times: Timetable, trails: Trails) -> Floats:
+    """Boxes for each run that change as the trails do, and as `box` does where there are none.
 
-
-def guided(chains: Chains, centre: Floats, times: Timetable, trails: Floats) -> Floats:
-    """A path for each run that moves as the trails do, and as `centre` does where there are none.
-
-    It drifts away from the detections, as the trails' errors add up.
+    They drift away from the detections, as the trails' errors add up.
     """
-    seen, place = chains.seen, np.arange(len(centre))
-    detected = np.flatnonzero(times.away == 0)
-    rows = times.nearest[detected]
-    run_end = times.bounds[np.searchsorted(times.bounds, detected, "right")]
-    reach = np.minimum(seen.stride, run_end - 1 - detected)
-    missed = centre[detected + reach] - centre[detected] - trails[rows, reach]
-    sound = (np.abs(missed) < STRAYED * seen.unit[rows, :2]).all(axis=1)
-    # At the end of a chain too short to show its own course, the trail is the better witness.
-    sound |= (
-        (chains.after[rows] < 0) & (chains.length[chains.label[rows]] < 3) & ~np.isnan(missed[:, 0])
-    )
-    sound &= ~seen.cut[:, times.nearest[detected + reach]].any(axis=0)
-
-    latest = np.maximum(np.searchsorted(detected, place) - 1, 0)
-    age = place - detected[latest]
-    followed = np.flatnonzero(sound[latest] & (age > 0) & (age <= reach[latest]))
-    row, age = rows[latest[followed]], age[followed]
-    moves = np.diff(centre, axis=0, prepend=0)
-    correction = trails[row, age] - trails[row, age - 1] - moves[followed]
-    moves[followed] += _trust(chains, trails, rows[sound]) * correction
-    # Before a chain's first sighting, it came as it went on.
-    nearest = times.nearest
-    early = np.flatnonzero((times.away <= 0) & (chains.before[nearest] < 0))
-    onset = trails[nearest[early], ONSET] / ONSET
-    moves[early] = np.where(np.isnan(onset), moves[early], onset)
+    sound = _sound(chains, trails)
+    moves = np.diff(box, axis=0, prepend=0)
+    known, followed = _followed_moves(chains, times, trails, sound)
+    course, growth = _trust(chains, trails, sound)
+    size = np.maximum(box[known, 2:], chains.seen.box[times.nearest[known], 2:] / 2)
+    moves[known, :2] += course * (followed[:, :2] - moves[known, :2])
+    moves[known, 2:] += growth * (followed[:, 2:] * size - moves[known, 2:])
     return np.cumsum(moves, axis=0)
 
 
-def _trust(chains: Chains, trails: Floats, rows: Ints) -> float:
-    """From 0 to 1: how far the detections bear out the changes of course in these trails."""
+def _followed_moves(
+    chains: Chains, times: Timetable, trails: Trails, sound: Mask
+) -> tuple[Ints, Floats]:
+    """The places that a trail reaches, and the change into each. The nearer trail counts more."""
+    stride, place = chains.seen.stride, np.arange(len(times.away))
+    detected = np.flatnonzero(times.away == 0)
+    run = np.searchsorted(times.bounds, place, "right")
+    coming = np.searchsorted(detected, place)
+    total, say = np.zeros((len(place), 3)), np.zeros(len(place))
+    for way, sign, origin in ((AHEAD, 1, coming - 1), (BEHIND, -1, coming)):
+        origin = detected[origin.clip(0, len(detected) - 1)]
+        age, row = sign * (place - origin) + (way == BEHIND), times.nearest[origin]
+        used = np.flatnonzero((run[origin] == run) & (age > 0) & (age <= stride) & sound[way, row])
+        row, age = row[used], age[used]
+        change = sign * (trails[way, row, age] - trails[way, row, age - 1])
+        weight = (stride + 1 - age) * ~np.isnan(change[:, 0])
+        total[used] += weight[:, None] * np.nan_to_num(change)
+        say[used] += weight
+    known = np.flatnonzero(say)
+    return known, total[known] / say[known, None]
+
+
+def _sound(chains: Chains, trails: Trails) -> Mask:
+    """`[way, sighting]`: whether the trail kept to its animal, as far as the chain can tell."""
     seen = chains.seen
-    sound = np.zeros(len(seen), np.bool_)
-    sound[rows] = ~np.isnan(trails[rows, -1, 0])
-    before, after = chains.before[rows], chains.after[rows]
-    whole = (before >= 0) & (after >= 0) & (seen.step[after] - seen.step[before] == 2)
-    whole &= sound[rows] & sound[before]
-    before, rows, after = before[whole], rows[whole], after[whole]
+    tested, met = np.zeros((2, 2, len(seen)), np.bool_)
+    for way, neighbour in ((AHEAD, chains.after), (BEHIND, chains.before)):
+        span = np.abs(seen.step[neighbour] - seen.step)
+        travelled = trails[way, :, -1, :2]
+        # Across a miss, the neighbour's own trail covers the rest of the way.
+        travelled = travelled - np.where(span[:, None] == 2, trails[1 - way, neighbour, -1, :2], 0)
+        missed = np.abs(seen.centre[neighbour] - seen.centre - travelled)
+        slack = STRAYED * np.maximum(seen.unit, seen.unit[neighbour])[:, :2]
+        tested[way] = (neighbour >= 0) & (span <= 2) & ~np.isnan(missed[:, 0])
+        met[way] = (missed < slack).all(axis=1)
+    # A trail with nothing to meet is as good as the other one from its sighting.
+    return np.where(tested, met, met[::-1] | ~tested[::-1])
+
+
+def _trust(chains: Chains, trails: Trails, sound: Mask) -> tuple[float, float]:
+    """From 0 to 1: how far the detections bear out the trails' changes of course, and of size."""
+    seen, ends = chains.seen, trails[:, :, -1]
+    whole = np.asarray(~seen.cut.any(axis=0))
+    usable = sound & ~np.isnan(ends[..., 0])
+    for way, neighbour in ((AHEAD, chains.after), (BEHIND, chains.before)):
+        usable[way] &= (neighbour >= 0) & (np.abs(seen.step[neighbour] - seen.step) == 1)
+        usable[way] &= whole & whole[neighbour]
+    rows = np.flatnonzero(usable.all(axis=0))
     centre, unit = seen.centre, seen.unit[rows, :2]
-    detected = (centre[before] - 2 * centre[rows] + centre[after]) / unit
-    followed = (trails[rows, -1] - trails[before, -1]) / unit
+    bend = centre[chains.before[rows]] - 2 * centre[rows] + centre[chains.after[rows]]
+    course = _share(bend / unit, ends[:, rows, :2].sum(axis=0) / unit)
+    rows = np.flatnonzero(usable[AHEAD])
+    grown = np.log(seen.area[chains.after[rows]] / seen.area[rows]) / 2
+    return course, _share(grown, ends[AHEAD, rows, 2])
+
+
+def _share(detected: Floats, followed: Floats) -> float:
     # Squared, since keeping only the trails that met their track flatters them. With
-    # no change of course to check, they are believed.
-    return (
-        float(np.clip(((detected * followed).sum() + 0.05) / ((followed**2).sum() + 0.05), 0, 1))
-        ** 2
-    )
+    # nothing to check, they are believed.
+    slope = ((detected * followed).sum() + 0.05) / ((followed**2).sum() + 0.05)
+    return float(np.clip(slope, 0, 1)) ** 2

@@ -25,8 +25,8 @@ from uwdash.trackers.remora.sightings import Looks
 # Columns of `Model.axes[sighting, axis]`. FLOW is the velocity to expect before any is seen.
 MEASURED, NOISE, SCALE, FLOW, FLOW_VARIANCE = range(5)
 # Columns of `Model.facts[sighting]`. RIVALRY is the log density of the box's other explanations.
-# LED_TO is the sighting that following the image arrived at.
-WEIGHT, SPECIES, HAZARD, RIVALRY, LED_TO = range(5)
+# LED_TO and LED_FROM are the later and the earlier sighting that following the image arrived at.
+WEIGHT, SPECIES, HAZARD, RIVALRY, LED_TO, LED_FROM, LED_ODDS = range(7)
 # A side has a fifth row beside its four filters, with these columns.
 SUMMARY = 4
 EVIDENCE, LEADER, LEAD, ENDING = range(4)

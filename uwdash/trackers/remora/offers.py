@@ -10,6 +10,8 @@ from uwdash.trackers.core.kalman import VALUE, VARIANCE
 from uwdash.trackers.remora.likelihood import (
     ENDING,
     LEADER,
+    LED_FROM,
+    LED_ODDS,
     LED_TO,
     MEASURED,
     NOISE,
@@ -25,8 +27,8 @@ from uwdash.trackers.remora.motion import drift
 
 GATE = 7.0
 """Standard deviations beyond which no link is considered."""
-FOLLOWED = 6.0
-"""The log odds for a link along which the image was followed."""
+LED = -1.0
+"""The least log odds that motion gives a link along which the image was followed."""
 MOST_OFFERS = 8
 """The links that one chain may offer at a time."""
 
@@ -52,7 +54,7 @@ def offers(
     rows, columns, gains = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
     expected, count, soonest, first = np.empty((1, 4, 5)), 0, 0, 0
     for source in sources:
-        own = count
+        own, led = count, int(facts[source, LED_TO if direction > 0 else LED_FROM])
         for group in range(soonest, len(bounds) - 1):
             span = direction * (step[targets[bounds[group]]] - step[source])
             if span < 1:
@@ -66,6 +68,8 @@ def offers(
             odds = gap_chance(span, miss) / (pasts[source, SUMMARY, ENDING] + patient * miss / span)
             x, begin, end = expected[0, 0, VALUE], bounds[group], bounds[group + 1]
             reach = GATE * math.sqrt(expected[0, 0, VARIANCE] + axes[source, 0, NOISE])
+            if led >= 0 and step[led] == step[targets[begin]]:
+                reach = max(reach, abs(axes[led, 0, MEASURED] - x) + 1)
             # Sources also come mostly from left to right, so the last window is close to this one.
             first = min(max(first, begin), end)
             while first > begin and axes[targets[first - 1], 0, MEASURED] >= x - reach:
@@ -77,13 +81,16 @@ def offers(
                 if axes[target, 0, MEASURED] > x + reach:
                     break
                 rise = axes[target, 1, MEASURED] - expected[0, 1, VALUE]
-                if rise**2 > GATE**2 * (expected[0, 1, VARIANCE] + axes[target, 1, NOISE]):
+                allowed = GATE**2 * (expected[0, 1, VARIANCE] + axes[target, 1, NOISE])
+                if rise**2 > allowed and target != led:
                     continue
                 links_to_start = odds / futures[target, SUMMARY, ENDING]
                 gain = log_likelihood(expected, futures, target, direction, axes, links_to_start)
                 kept = pasts[source, SUMMARY, LEADER] == futures[target, SUMMARY, LEADER]
-                gain += (same if kept else other) - facts[target, RIVALRY]
-                gain += FOLLOWED * (facts[min(source, target), LED_TO] == max(source, target))
+                gain -= facts[target, RIVALRY]
+                if target == led:
+                    gain = max(gain, LED) + facts[min(source, target), LED_ODDS]
+                gain += same if kept else other
                 if slope:
                     gain += looks_odds(looks, source, target, neutral, slope)
                 slot = count if count - own < MOST_OFFERS else _weakest(gains, own, count)

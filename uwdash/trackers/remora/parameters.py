@@ -40,7 +40,7 @@ class RemoraParameters(TrackerParameters):
     drop_fixtures: bool = _switch(
         "Drop what stays in place, if it is brief or scores far below the moving animals."
     )
-    extend_ends: bool = _switch("Extend each track by half a stride.")
+    extend_ends: bool = _switch("Extend each track to the image's edge, or by half a stride.")
     follow_image: bool = _switch("With video, follow the image between detection frames.")
     use_looks: bool = _switch("With video, prefer links between boxes that look alike.")
     appearance: str = parameter(

@@ -8,22 +8,26 @@ from uwdash.boxes import Boxes
 from uwdash.matching import Floats, Ints
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.chains import Chains
+from uwdash.trackers.remora.ends import cut_as_detected, likely_present
 from uwdash.trackers.remora.fitting import axes_of
 from uwdash.trackers.remora.guiding import guided
+from uwdash.trackers.remora.likelihood import NOISE
 from uwdash.trackers.remora.motion import fit_motion
 from uwdash.trackers.remora.parameters import RemoraParameters
 from uwdash.trackers.remora.smoothing import smooth
 from uwdash.trackers.remora.timetable import Timetable, timetable
+from uwdash.trackers.remora.trails import Trails
 
 LIVELINESS = 1.5
 """Smoothing allows for animals this much faster than the fit, since it follows the calm ones."""
-FOLLOW_FROM_STRIDE = 5
-"""At shorter strides the detections leave too little to find out to be worth the decoding."""
+CUT_DOUBT = 5
+"""Trails follow the whole animal. Beside them, a box that the border cuts counts this much less."""
 
 
 def tracks_of(
     chains: Chains,
     rows: Ints,
+    trails: Trails | None,
     given: TrackerInput,
     options: RemoraParameters,
 ) -> Boxes:
@@ -34,41 +38,50 @@ def tracks_of(
     box = _smoothed(chains, seen.box, times, options)
     for axis, sway in enumerate(seen.sway.T):
         box[:, axis] += np.interp(frame, seen.frame, sway)
-    if options.follow_image and given.footage.video and seen.stride >= FOLLOW_FROM_STRIDE:
-        box[:, :2] = _along_image(chains, box[:, :2], times, given, options)
-    source = seen.source[times.nearest]
+    if trails is not None:
+        box = _along_image(chains, box, times, trails, options)
+    corners = _corners(box, seen.box.take(times.nearest, axis=0))
+    nearest, away = times.nearest, times.away
+    if seen.stride > 1:
+        kept = np.flatnonzero(likely_present(seen, corners, times, given.last_frame))
+        frame, nearest, away = frame[kept], nearest[kept], away[kept]
+        corners = cut_as_detected(seen, corners.take(kept, axis=0))
+    source = seen.source[nearest]
     return Boxes.of(
         frame,
-        _corners(box, seen.box.take(times.nearest, axis=0)),
-        chains.label[times.nearest],
-        np.where(times.away == 0, found.confidence[source], np.nan),
+        corners,
+        chains.label[nearest],
+        np.where(away == 0, found.confidence[source], np.nan),
         found.species[source],
         found.species_names,
         stated=found.stated,
     )
 
 
-def _smoothed(chains: Chains, box: Floats, times: Timetable, options: RemoraParameters) -> Floats:
+def _smoothed(
+    chains: Chains, box: Floats, times: Timetable, options: RemoraParameters, doubt: float = 1
+) -> Floats:
+    """`doubt` multiplies the noise of boxes that the border cuts."""
     motion = fit_motion(chains, box, options.fit_motion)
     motion = replace(motion, speed=LIVELINESS * motion.speed)
     axes, step = axes_of(chains.seen, box, motion), motion.transitions(np.array([1]))
+    if doubt != 1:
+        axes[np.tile(chains.seen.cut.T, 2), NOISE] *= doubt
     return smooth(times.bounds, times.nearest, times.away, axes, step)
 
 
 def _along_image(
-    chains: Chains, centre: Floats, times: Timetable, given: TrackerInput, options: RemoraParameters
+    chains: Chains, box: Floats, times: Timetable, trails: Trails, options: RemoraParameters
 ) -> Floats:
-    """Centres that move from frame to frame as the image does, and still meet the detections."""
-    from uwdash.trackers.remora.following import trails_of
-
+    """Boxes that change from frame to frame as the image does, and still meet the detections."""
     seen = chains.seen
-    guide = guided(chains, centre, times, trails_of(seen, given))
+    guide = guided(chains, box, times, trails)
     detected = np.flatnonzero(times.away == 0)
     rows = times.nearest[detected]
     # What the image does not explain is small and slow, and so it is smoothed hard.
     rest = np.zeros_like(seen.box)
-    rest[rows, :2] = seen.centre[rows] - guide[detected]
-    return guide + _smoothed(chains, rest, times, options)[:, :2]
+    rest[rows] = np.column_stack([seen.centre, seen.box[:, 2:]])[rows] - guide[detected]
+    return guide + _smoothed(chains, rest, times, options, CUT_DOUBT)
 
 
 def _corners(box: Floats, detected: Floats) -> Floats:

@@ -92,6 +92,9 @@ class Sightings:
         """Whether the border cuts each box: one row for x, one for y."""
         return self.margin < CUT
 
+    def within_view(self, corners: Floats) -> Floats:
+        return corners.clip(np.tile(self.view[:2], 2), np.tile(self.view[2:], 2))
+
     def cover(self, strength: Floats) -> Floats:
         """Each sighting's greatest IoU with one of its frame that has more strength."""
         return _cover(self.frame, self.corners, strength)

@@ -5,19 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from uwdash.boxes import Boxes
-from uwdash.matching import Floats, Ints
+from uwdash.matching import Floats
 from uwdash.trackers.core.tracker import TrackerInput
 from uwdash.trackers.remora.association import Linker
 from uwdash.trackers.remora.chains import Chains
 from uwdash.trackers.remora.fitting import fit_model, fixed_facts
 from uwdash.trackers.remora.flow import common_flow
-from uwdash.trackers.remora.guiding import led_to
+from uwdash.trackers.remora.leads import leads_of
 from uwdash.trackers.remora.parameters import RemoraParameters
 from uwdash.trackers.remora.paths import tracks_of
 from uwdash.trackers.remora.selection import animals_among, weights_of
 from uwdash.trackers.remora.sightings import Sightings, sightings_of
 from uwdash.trackers.remora.sway import sway_of
+from uwdash.trackers.remora.trails import Trails
 
+FOLLOWED_STRIDES = range(5, 301)
+"""Shorter ones leave too little to find out to be worth the decoding. One stride's images are held
+in memory, and no trail stays true for longer."""
 LINK_BY_IMAGE = 15
 """From this stride on the image guides the links. Below it, motion alone does as well."""
 MOST_REFITS = 2
@@ -32,20 +36,19 @@ def run(given: TrackerInput, options: RemoraParameters) -> Boxes:
     if seen is None:
         return given.detections[:0]
     weight = weights_of(seen, options.weak_score)
-    chains = _link(
-        seen, fixed_facts(seen, weight, _led_to(seen, given, options)), given.footage.fps, options
-    )
+    trails = _trails(seen, given, options)
+    leads = leads_of(seen, trails if seen.stride >= LINK_BY_IMAGE else None)
+    chains = _link(seen, fixed_facts(seen, weight, leads), given.footage.fps, options)
     rows = chains.rows_of(animals_among(chains, weight, given, options))
-    return tracks_of(chains, rows, given, options) if len(rows) else given.detections[:0]
+    return tracks_of(chains, rows, trails, given, options) if len(rows) else given.detections[:0]
 
 
-def _led_to(seen: Sightings, given: TrackerInput, options: RemoraParameters) -> Ints:
-    """The sighting of the next step to which each one's image leads, or -1."""
-    if not (options.follow_image and given.footage.video and seen.stride >= LINK_BY_IMAGE):
-        return np.full(len(seen), -1)
+def _trails(seen: Sightings, given: TrackerInput, options: RemoraParameters) -> Trails | None:
+    if not (options.follow_image and given.footage.video and seen.stride in FOLLOWED_STRIDES):
+        return None
     from uwdash.trackers.remora.following import trails_of
 
-    return led_to(seen, trails_of(seen, given))
+    return trails_of(seen, given)
 
 
 def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters) -> Chains:

@@ -1,4 +1,4 @@
-"""The frames on which a track gets a box: its short gaps, and a little beyond each end."""
+"""The frames on which a track may get a box: its short gaps, and up to a stride beyond each end."""
 
 from dataclasses import dataclass
 
@@ -28,10 +28,8 @@ def timetable(chains: Chains, rows: Ints, given: TrackerInput, extend: bool) -> 
     stride, frame = chains.seen.stride, chains.seen.frame[rows]
     gap = np.diff(frame)
     filled = (np.diff(chains.label[rows]) == 0) & (gap <= max(3 * stride + 1, LONGEST_FILL))
-    # An animal came, on average, half a stride before it was first detected.
-    behind = np.minimum(stride // 2, frame - given.steps[0]) * extend
-    remaining = given.last_frame - frame
-    ahead = np.where(remaining < stride, remaining, (stride - 1) // 2) * extend
+    behind = np.minimum(stride - 1, frame - given.steps[0]) * extend
+    ahead = np.minimum(stride - 1, given.last_frame - frame) * extend
     behind[1:][filled], ahead[:-1][filled] = (gap[filled] - 1) // 2, gap[filled] // 2
     count = behind + 1 + ahead
     ends = np.cumsum(count)
