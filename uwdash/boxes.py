@@ -50,6 +50,13 @@ class Stated:
         gaps = np.diff(self.frames.numbers()) if self.frames else ()
         return int(np.median(gaps)) if len(gaps) else 1
 
+    def needs_retiming(self, fps: float) -> bool:
+        return bool(self.fps_unchecked and self.fps and fps > 1.01 * self.fps)
+
+    def needs_rescaling(self, size: tuple[int, int] | None) -> bool:
+        both = self.size_unchecked and self.size and size
+        return bool(both) and sorted(self.size or ()) != sorted(size or ())
+
 
 @dataclass(frozen=True, eq=False)
 class Boxes:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,9 +7,10 @@ from hypothesis import strategies as st
 
 import uwdash
 from tests.trackers.scenes import swimmer
-from uwdash.boxes import Boxes
+from uwdash.boxes import Boxes, Stated
 from uwdash.errors import InputError
 from uwdash.matching import iou
+from uwdash.resources import DEMO_DATA
 from uwdash.trackers.core import motion
 from uwdash.trackers.core.advice import explain_empty, uses_future
 from uwdash.trackers.core.config import TrackConfig
@@ -120,3 +123,25 @@ def test_both_ends_of_every_tuning_range_are_valid():
         assert getattr(model.checked(**{name: low}), name) < getattr(
             model.checked(**{name: high}), name
         )
+
+
+@pytest.mark.parametrize(
+    ("stated", "format", "last_frame", "left"),
+    [(Stated(fps=5), "viame", 115, 100), (Stated(size=(1920, 1080)), "cvat", 20, 50)],
+)
+def test_detections_at_another_rate_or_size_must_be_converted(
+    tmp_path, stated, format, last_frame, left
+):
+    video, file = DEMO_DATA / "fish-pass" / "video.mp4", tmp_path / "detections"
+    boxes = Boxes.of(np.arange(1, 21), [[100, 100, 200, 200]] * 20, 1, 0.9)
+    uwdash.write_boxes(replace(boxes, stated=stated), file, format)
+    with pytest.raises(InputError, match=r"fps=30, size=\(960, 540\)"):
+        uwdash.track(uwdash.read_boxes(file), "bytetrack", video=video)
+    converted = uwdash.read_boxes(file, fps=30, size=(960, 540))
+    tracks = uwdash.track(converted, "bytetrack", video=video)
+    assert (tracks.last_frame, tracks.xyxy[0, 0]) == (last_frame, pytest.approx(left))
+
+
+def test_a_path_is_not_detections():
+    with pytest.raises(InputError, match="read_boxes"):
+        uwdash.track("det.txt", "bytetrack")

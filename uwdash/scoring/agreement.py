@@ -1,5 +1,7 @@
 """Two files that were read without their video may not count the same frames and pixels."""
 
+import math
+
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 
@@ -9,14 +11,13 @@ def check_agreement(truth: Boxes, tracks: Boxes) -> None:
     for own, other in ((truth, tracks), (tracks, truth)):
         rate, other_rate = own.stated.fps, other.stated.fps
         longer = other.last_frame > 1.5 * own.last_frame > 0
-        is_slower = rate and (other_rate > 1.01 * rate if other_rate else longer)
-        if own.stated.fps_unchecked and is_slower:
+        if own.stated.needs_retiming(other_rate or (math.inf if longer else 0)):
             raise InputError(
                 f"One file counts {rate:g} frames a second, and the other seems to count more. "
                 "Give the video with --video, or its rate with --fps (in Python, read_boxes(fps=))."
             )
         size, other_size = own.stated.size, other.stated.size
-        if own.stated.size_unchecked and size and other_size and sorted(size) != sorted(other_size):
+        if size and other_size and own.stated.needs_rescaling(other_size):
             raise InputError(
                 f"One file is drawn on {size[0]}x{size[1]} pixels, and the other on "
                 f"{other_size[0]}x{other_size[1]}. Give the video with --video, or its size with "

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uwdash.boxes import Boxes
+from uwdash.boxes import Boxes, require_boxes
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS, Footage
 from uwdash.progress import Progress, silent
@@ -31,7 +31,14 @@ def track(
 ) -> Boxes:
     """Link detections into tracks. Further keywords are the tracker's parameters."""
     config = TrackConfig.checked(tracker=tracker, stride=stride, scale=scale, parameters=parameters)
-    return track_footage(detections, footage_of(detections, video), config)
+    require_boxes(detections, "detections")
+    footage, stated = footage_of(detections, video), detections.stated
+    if stated.needs_retiming(footage.fps) or stated.needs_rescaling(footage.size):
+        raise InputError(
+            "The detections' file has another frame rate or image size than the video. To convert "
+            f"them, read it with read_boxes(path, fps={footage.fps:g}, size={footage.size})."
+        )
+    return track_footage(detections, footage, config)
 
 
 def footage_of(detections: Boxes, video: str | Path | None = None) -> Footage:
