@@ -68,7 +68,7 @@ def test_the_numbers_on_the_bars_fit_a_phone(demo_server, new_page):
     chart = page.locator(".st-key-chart-individuals .js-plotly-plot")
     chart.locator(".bartext").first.wait_for()
     # Plotly cuts a number off at the edge of the plot, or else at that of the figure.
-    assert chart.locator(".plot[clip-path] .bartext").count() == 0
+    assert chart.locator("[clip-path] .bartext").count() == 0
     ends = chart.locator(".bartext").evaluate_all(
         "a => a.map(t => t.getBoundingClientRect().right)"
     )

@@ -110,7 +110,7 @@ def accuracy_against_time(runs: pd.DataFrame, metric: str) -> go.Figure:
         "name": "Best trade-offs",
         "mode": "lines+markers+text" if len(best) <= 8 else "lines+markers",
         "text": [chart_label(label) for label in best["Run"]],
-        "textposition": [("bottom right", "top left")[n % 2] for n in range(len(best))],
+        "textposition": _label_sides(best[metric], GLOSSARY[metric].better == "higher"),
         "cliponaxis": False,
         "textfont": {"size": 11},
         "line": {"color": GREY, "dash": "dot", "shape": "hv", "width": 1},
@@ -129,7 +129,17 @@ def accuracy_against_time(runs: pd.DataFrame, metric: str) -> go.Figure:
         for tracker, rows in runs.dropna(subset=[TIME]).groupby("tracker")
     ]
     seconds = "CPU seconds for a minute of footage (lower is better)"
-    xaxis = {"type": "log", "title": {"text": seconds}, "dtick": "D2", "minorloglabels": "complete"}
+    xaxis: dict[str, Any] = {
+        "type": "log",
+        "title": {"text": seconds},
+        "dtick": "D2",
+        "minorloglabels": "complete",
+    }
+    if len(best):
+        # Room on the left for the quickest run's name.
+        low, high = np.log10(runs[TIME].clip(lower=1e-3).agg(["min", "max"]))
+        xaxis["exponentformat"] = "none"
+        xaxis["range"] = [low - 0.2 * max(high - low, 1), high + 0.1 * max(high - low, 1)]
     return figure(
         [*trackers, front], 460, xaxis=xaxis, yaxis={"title": {"text": axis_title(metric)}}
     )
@@ -178,6 +188,15 @@ def heat_map(cells: pd.DataFrame, metric: str) -> go.Figure:
     return figure(
         [trace], max(260, rows_height(len(cells))), xaxis=xaxis | {"showgrid": False}, yaxis=yaxis
     )
+
+
+def _label_sides(scores: "pd.Series[float]", rising: bool) -> list[str]:
+    """Where no other run can lie: quicker and better. Close neighbours take turns."""
+    free, other = ("top left", "bottom right") if rising else ("bottom left", "top right")
+    sides: list[str] = []
+    for close in scores.diff().abs() < 0.05 * (scores.max() - scores.min()):
+        sides.append(other if close and sides[-1] == free else free)
+    return sides
 
 
 def _panel(runs: pd.DataFrame, metric: str) -> dict[str, Any]:
