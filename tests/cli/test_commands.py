@@ -164,6 +164,13 @@ def test_with_the_video_the_empty_frames_at_its_end_are_scored():
     assert "ends at frame 60" in uwdash("score", "one.txt", "late.txt", "--video", "reef").stderr
 
 
+def test_a_part_is_chosen_in_the_tracks_as_in_the_truth():
+    rows = ["video,frame,id,x1,y1,x2,y2", "a,1,1,0,0,9,9", "b,1,1,0,0,9,9", "b,2,1,0,0,9,9"]
+    Path("two.csv").write_text("\n".join(rows))
+    assert as_json("score", "two.csv", "two.csv", "--part", "b")["tp"] == 2
+    succeed("add", "reef", "--results", "two.csv", "--part", "b")
+
+
 def test_empty_water_with_no_stated_length():
     for kind in ("gt", "det"):
         Path("water", kind).mkdir(parents=True)

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from uwdash.cli import options
 from uwdash.cli.console import note, print_table
-from uwdash.errors import InputError
 
 if TYPE_CHECKING:
     from uwdash.boxes import Boxes
@@ -38,11 +37,9 @@ def score(
     if events:
         options.refuse_overwrite(events, truth, tracks, video)
     footage = _footage(video)
-    reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps}
-    annotated = _read(truth, footage, role="truth", part=part, **reading)
+    reading: dict[str, Any] = {"size": options.parse_size(size), "fps": fps, "part": part}
+    annotated = _read(truth, footage, role="truth", **reading)
     tracked = _read(tracks, footage, role="tracks", **reading)
-    if not (footage or fps):
-        _refuse_unequal_rates(annotated, tracked)
     result = scoring.score(
         annotated,
         tracked,
@@ -129,18 +126,6 @@ def count(
     measures = [key for key in found if key != "species"]
     rows = [*found["species"].items(), ("All species", found)]
     print_table(("species", *measures), [(name, *(of[m] for m in measures)) for name, of in rows])
-
-
-def _refuse_unequal_rates(truth: "Boxes", tracks: "Boxes") -> None:
-    """A file can count frames at the rate of annotation. Only the video tells how to convert."""
-    for slow, other in ((truth, tracks), (tracks, truth)):
-        rate, other_rate = slow.stated.fps, other.stated.fps
-        longer = other.last_frame > 1.5 * slow.last_frame > 0
-        if rate and (other_rate > 1.01 * rate if other_rate else longer):
-            raise InputError(
-                f"One file counts {rate:g} frames a second, and the other seems to count more. "
-                "Give the video with --video, or its rate with --fps."
-            )
 
 
 def _frames(asked: list[str] | None, boxes: "Boxes", footage: "Footage | None") -> str | None:

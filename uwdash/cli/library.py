@@ -47,7 +47,9 @@ def add(
     sequence = read_sequence(source, truth, detections, part, allow_empty, least_length)
     sets = {detections_name or label: read for label, read in sequence.detections.items()}
     sequence = replace(sequence, name=name or sequence.name, detections=sets)
-    tracks = [read_annotations(file, sequence.footage, role="tracks") for file in results or ()]
+    tracks = [
+        read_annotations(file, sequence.footage, role="tracks", part=part) for file in results or ()
+    ]
     for read in tracks:
         check_fit(read.boxes, sequence.name, sequence.footage.frame_count, "tracks")
 
