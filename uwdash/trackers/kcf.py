@@ -14,6 +14,7 @@ class KCF(Follower):
 
     def __init__(self, image: Image, rect: Rect) -> None:
         self.rect, self.first_images, self.tracker = rect, [image], None
+        self.size = rect[2:]
 
     @staticmethod
     def create() -> Any:
@@ -27,8 +28,22 @@ class KCF(Follower):
                 self.first_images.append(image)
                 return self.rect
             super().__init__(self.first_images.pop(0), self.rect)
-            super().update(self.first_images.pop())
-        return super().update(image)
+            super().update(self._needed_part(self.first_images.pop()))
+        found = super().update(self._needed_part(image))
+        self.rect = found or self.rect
+        return found
+
+    def _needed_part(self, image: Image) -> Image:
+        """OpenCV copies or halves the whole image at each step, but looks only around the box.
+
+        It keeps the box's place to itself, so only the right and the bottom can be cut off.
+        """
+        if image.shape[0] % 2 or image.shape[1] % 2:
+            return image  # its halving would not be exact
+        # A step moves the box by its size at most, and then learns from half a size around it.
+        x, y, width, height = self.rect
+        right, bottom = x + width + 2 * self.size[0], y + height + 2 * self.size[1]
+        return image[: 2 * int(bottom / 2 + 4), : 2 * int(right / 2 + 4)]
 
 
 TRACKERS = (

@@ -52,11 +52,13 @@ def _patches(image: Image, points: Points) -> Image:
     patches = np.empty((len(points), _PATCH, _PATCH), np.uint8)
     others = _copy_inner_patches(image, points, patches)
     # OpenCV resamples the others, with rounding that depends on its build. Many share a centre.
-    first_at: dict[tuple[int, int], int] = {}
-    firsts = [first_at.setdefault((x, y), n) for n, x, y in others.tolist()]
-    for centre, n in first_at.items():
-        cv2.getRectSubPix(image, (_PATCH, _PATCH), centre, patches[n])
-    patches[others[:, 0]] = patches[firsts]
+    if len(others):
+        _, firsts, same = np.unique(
+            others[:, 1:] @ (2**32, 1), return_index=True, return_inverse=True
+        )
+        for n, x, y in others[firsts].tolist():
+            cv2.getRectSubPix(image, (_PATCH, _PATCH), (x, y), patches[n])
+        patches[others[:, 0]] = patches[others[firsts[same], 0]]
     return patches.reshape(len(points), -1)
 
 

@@ -14,7 +14,9 @@ from uwdash.trackers.visual.trail import View
 from uwdash.video.pixels import Image
 from uwdash.video.reading import Video
 
-_FRAMES_AHEAD = 4
+_FRAMES_AHEAD = 4, 32
+_PIXELS_AHEAD = 2**24
+"""Small views are made further ahead, which evens out quick and slow frames."""
 
 
 class Frame(NamedTuple):
@@ -28,9 +30,13 @@ class Frame(NamedTuple):
 def frames_in_views(
     video: Video, numbers: NDArray[np.int64], views: set[View], cores: int
 ) -> Iterator[Frame]:
-    images = video.images(numbers, video.size, threads=min(cores, 8))
+    # The decoder's threads often wait for each other, so spare ones keep the cores busy.
+    images = video.images(numbers, video.size, threads=min(cores + 2, 8) if cores > 1 else 1)
     frames = (_frame(n, image, views) for n, image in zip(numbers.tolist(), images, strict=True))
-    return frames if cores == 1 else _made_ahead(frames)
+    if cores == 1:
+        return frames
+    pixels = sum(view.size[0] * view.size[1] for view in views)
+    return _made_ahead(frames, int(np.clip(_PIXELS_AHEAD // max(pixels, 1), *_FRAMES_AHEAD)))
 
 
 def _frame(number: int, image: Image, views: set[View]) -> Frame:
@@ -45,9 +51,9 @@ def _frame(number: int, image: Image, views: set[View]) -> Frame:
     return Frame(number, images, seconds, time.thread_time() - start)
 
 
-def _made_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+def _made_ahead(frames: Iterator[Frame], count: int) -> Iterator[Frame]:
     with ThreadPoolExecutor(1) as decoder:
-        coming = deque(decoder.submit(next, frames, None) for _ in range(_FRAMES_AHEAD))
+        coming = deque(decoder.submit(next, frames, None) for _ in range(count))
         while frame := coming.popleft().result():
             coming.append(decoder.submit(next, frames, None))
             yield frame
