@@ -10,9 +10,10 @@ run: .venv/.base
 
 detect: .venv/.detect
 
+# Files run in order of name, so the slow browser tests start first and no core idles at the end.
 test: lint browser
 	$(BIN)/python -m compileall -q uwdash
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
