@@ -11,7 +11,7 @@ import pyarrow as pa
 from uwdash.boxes import Boxes, Stated
 from uwdash.errors import InputError
 from uwdash.formats import table as named_columns
-from uwdash.formats.core.arrow import csv_rows, from_codes, table_of, to_codes, to_numpy
+from uwdash.formats.core.arrow import csv_rows, from_codes, owned_copy, table_of, to_codes, to_numpy
 from uwdash.formats.core.files import File
 from uwdash.formats.core.format import Format, Output, Request
 from uwdash.formats.core.rows import MALFORMED, Rows, check_box_count, stated_frames, stated_size
@@ -25,7 +25,7 @@ _DAMAGED = (pa.ArrowException, OSError, BufferError, *MALFORMED)
 
 def read(path: str | Path) -> Boxes:
     """The boxes that `write` stored, exactly and with no further checks."""
-    data = pa.py_buffer(Path(path).read_bytes())
+    data = owned_copy(Path(path).read_bytes())
     try:
         return _boxes(_open(data).read(use_threads=False))
     except _DAMAGED:
@@ -88,7 +88,7 @@ def _boxes(table: pa.Table) -> Boxes:
 
 
 def _read_file(file: File, request: Request) -> Rows:
-    data = pa.py_buffer(file.read())
+    data = owned_copy(file.read())
     try:
         stored = _open(data)
         check_box_count(file.name, stored.metadata.num_rows)

@@ -9,6 +9,15 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 
+def owned_copy(data: bytes) -> pa.Buffer:
+    """For Arrow's readers. Their threads can outlast the call, and one that lets go of Python's
+    own memory while Python exits aborts the process.
+    """
+    sink = pa.BufferOutputStream()
+    sink.write(data)
+    return sink.getvalue()
+
+
 def from_numpy(values: NDArray[Any]) -> pa.Array:
     buffer = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])

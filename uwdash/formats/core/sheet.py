@@ -14,7 +14,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from uwdash.errors import InputError
-from uwdash.formats.core.arrow import to_codes, to_numpy
+from uwdash.formats.core.arrow import owned_copy, to_codes, to_numpy
 from uwdash.formats.core.numerals import is_number, parse_numbers
 from uwdash.formats.core.rows import check_box_count
 
@@ -179,7 +179,7 @@ class Sheet:
             write([cells[at].strip() for at in wanted])
             lines.append(line)
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(text.getvalue().encode()),
+            owned_copy(text.getvalue().encode()),
             pyarrow.csv.ReadOptions(block_size=2**24),
             pyarrow.csv.ParseOptions(newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
@@ -193,7 +193,7 @@ def _clean_table(data: bytes, separator: str, kinds: Mapping[str, pa.DataType]) 
         return None
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
+            owned_copy(data),
             pyarrow.csv.ReadOptions(autogenerate_column_names=True),
             pyarrow.csv.ParseOptions(delimiter=separator),
             pyarrow.csv.ConvertOptions(
