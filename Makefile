@@ -11,9 +11,10 @@ run: .venv/.base
 detect: .venv/.detect
 
 # Files run in order of name, so the slow browser tests start first and no core idles at the end.
+# PyTorch gets one thread, since more would only spin while other tests hold the cores.
 test: lint browser
 	$(BIN)/python -m compileall -q uwdash
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
+from filelock import FileLock
 
 from tests.server.running import PATIENCE, Server, wait_until
 from uwdash.workspace import Workspace
@@ -93,21 +94,31 @@ def start_server():
 
 
 @pytest.fixture(scope="session")
-def demo_server(tmp_path_factory):
-    """A server whose demo is finished. UWDASH_TEST_DEMO can name a workspace to keep it in."""
-    folder = os.environ.get("UWDASH_TEST_DEMO") or tmp_path_factory.mktemp("demo") / "workspace"
+def finished_demo(tmp_path_factory):
+    """The workspace of a first start, which all test processes share. Do not change it."""
+    own = tmp_path_factory.getbasetemp()
+    home = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "first-start"
+    with FileLock(home.with_suffix(".lock")):
+        if not (home / "finished").exists():
+            with Server(home / "workspace", demo=True) as server:
+
+                def jobs():
+                    return server.workspace.catalog.all(Job).values()
+
+                wait_until(jobs, "the demo to start")
+                wait_until(lambda: not any(job.active for job in jobs()), "the demo to finish")
+                assert [job.error for job in jobs() if job.error] == []
+            (home / "finished").touch()
+    return home / "workspace"
+
+
+@pytest.fixture(scope="session")
+def demo_server(finished_demo, tmp_path_factory):
+    folder = shutil.copytree(finished_demo, tmp_path_factory.mktemp("demo") / "workspace")
     with Server(folder, demo=True) as server:
-
-        def jobs():
-            return server.workspace.catalog.all(Job).values()
-
-        wait_until(jobs, "the demo to start")
-        wait_until(lambda: not any(job.active for job in jobs()), "the demo to finish")
-        assert [job.error for job in jobs() if job.error] == []
         yield server
 
 
 @pytest.fixture
-def demo_copy(demo_server, tmp_path):
-    with demo_server.workspace.catalog.lock:
-        return Workspace(shutil.copytree(demo_server.workspace.folder, tmp_path / "demo"))
+def demo_copy(finished_demo, tmp_path):
+    return Workspace(shutil.copytree(finished_demo, tmp_path / "demo"))

@@ -5,11 +5,14 @@ import psutil
 from tests.browser.driving import visit
 
 
-def test_the_demo_reaches_nothing_outside_the_machine(demo_server, page):
+def test_the_demo_reaches_nothing_outside_the_machine(finished_demo, demo_server, page):
     """The `page` fixture watches the browser. This watches the server and its workers."""
     visit(page, demo_server.url)
     page.goto(f"{demo_server.url}/api/docs")
-    notes = [line.split() for line in demo_server.connections.read_text().splitlines()]
+    [first_start] = finished_demo.parent.glob("*.connections")
+    assert first_start.read_text().count("started") > 1
+    logs = first_start.read_text() + demo_server.connections.read_text()
+    notes = [line.split() for line in logs.splitlines()]
     assert [str(demo_server.process.pid), "started"] in notes
     assert {what for _, what in notes} <= {"started", "127.0.0.1", "::1", "localhost"}
     server = psutil.Process(demo_server.process.pid)

@@ -3,9 +3,9 @@
 import shutil
 import socket
 
-import anyio
 import psutil
 import pytest
+from anyio.from_thread import start_blocking_portal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -71,8 +71,9 @@ def test_a_stream_of_unstated_size_stops_at_the_limit(monkeypatch):
             yield bytes(2**20)
 
     monkeypatch.setattr(site, "_site", site.Site(Settings()))
-    with pytest.raises(TooLargeError):
-        anyio.run(save_stream, endless(), "a.mp4", 0, 10 * 2**20)
+    # In a thread of its own: after a browser test, Playwright's event loop holds this one.
+    with start_blocking_portal() as portal, pytest.raises(TooLargeError):
+        portal.call(save_stream, endless(), "a.mp4", 0, 10 * 2**20)
     assert stored(site.site().workspace) == set()
 
 
