@@ -49,12 +49,16 @@ def check_installation(python, folder, start_server, page):
     return report
 
 
-def test_the_wheel_holds_the_whole_product(wheel, tmp_path, start_server, page):
-    """Quick, because it borrows this environment's libraries."""
+def test_the_wheel_holds_the_whole_product(wheel, finished_demo, tmp_path, start_server, page):
+    """Quick, because it borrows this environment's libraries and the demo's results."""
     call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
     packages = next((tmp_path / "env").rglob("site-packages"))
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(packages)
+    for part, home in (("uwdash", "."), ("pages", "uwdash"), ("data", "uwdash")):
+        files = (file for file in (ROOT / part).rglob("*.*") if file.suffix != ".pyc")
+        assert [f for f in files if not (packages / home / f.relative_to(ROOT)).exists()] == []
+    shutil.copytree(finished_demo, tmp_path / "workspace")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     check_installation(python_of(tmp_path / "env"), tmp_path, start_server, page)
 

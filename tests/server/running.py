@@ -17,7 +17,7 @@ from uwdash.workspace.keys import Keys
 ROOT = Path(__file__).resolve().parents[2]
 WATCHED = Path(__file__).with_name("watched")
 SERVE = (sys.executable, "-m", "uwdash", "serve")
-PATIENCE = 180
+PATIENCE = 300
 """Seconds. Nothing waits this long unless the machine is very busy."""
 
 
