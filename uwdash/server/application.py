@@ -18,6 +18,7 @@ from streamlit import config
 from uwdash.errors import InputError
 from uwdash.server.download_grace import space_out_sweeps
 from uwdash.server.gate import Gate
+from uwdash.server.run_order import deliver_before_refreshing
 from uwdash.server.streamlit_options import apply_options
 from uwdash.ui.settings import Settings
 from uwdash.ui.site import Site, direct_url, open_site, shared_url
@@ -31,6 +32,7 @@ def app_parts(opened: Site | None = None) -> dict[str, Any]:
     """The arguments of `st.App`. With no site, the environment says which to open."""
     apply_options()
     space_out_sweeps()
+    deliver_before_refreshing()
     return {
         "routes": [Mount("/api", _serve_api)],
         "middleware": [Middleware(Gate)],
