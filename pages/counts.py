@@ -11,7 +11,7 @@ from uwdash.figures.tables import number_text
 from uwdash.scoring.glossary import GLOSSARY
 from uwdash.ui import view
 from uwdash.ui.comparing import choose_grouped
-from uwdash.ui.counting_line import place_line
+from uwdash.ui.components.counting_line import place_line
 from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import plain, species

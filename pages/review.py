@@ -3,7 +3,7 @@
 import streamlit as st
 
 from uwdash.ui import view
-from uwdash.ui.player import show_player
+from uwdash.ui.components.player import show_player
 from uwdash.ui.scope import choose_entry, choose_result, choose_scope
 from uwdash.ui.text import plain
 

@@ -21,7 +21,7 @@ from uwdash.scoring.glossary import GLOSSARY
 from uwdash.ui import drilldown, view
 from uwdash.ui.changes import change_button
 from uwdash.ui.comparing import choose_grouped
-from uwdash.ui.gallery import show_gallery
+from uwdash.ui.components.gallery import show_gallery
 from uwdash.ui.scope import choose_entry, choose_scope
 from uwdash.ui.site import site
 from uwdash.ui.text import species

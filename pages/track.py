@@ -20,12 +20,12 @@ from uwdash.trackers.core.config import TrackConfig
 from uwdash.ui import run_form, view
 from uwdash.ui.adding import describe_footage, folder_sources
 from uwdash.ui.changes import begin_changes, change_button, show_error
+from uwdash.ui.components.upload import upload
 from uwdash.ui.jobs import show_job
 from uwdash.ui.run_jobs import jobs_of, start_runs
 from uwdash.ui.site import can_change, site
 from uwdash.ui.text import plain
 from uwdash.ui.tracked import show_tracked
-from uwdash.ui.upload import upload
 from uwdash.workspace.allowed import allowed_source, check_models
 from uwdash.workspace.drafts import Draft, add_draft
 from uwdash.workspace.records import Basis, Job, Run, Video

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from uwdash.server.application import app_parts
+from uwdash.ui.components.upload import upload
 from uwdash.ui.site import can_change, share_url
-from uwdash.ui.upload import upload
 
 
 def page():

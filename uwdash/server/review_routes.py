@@ -24,9 +24,8 @@ router = APIRouter(prefix="/review", include_in_schema=False)
 LONGEST_WINDOW = 1000
 CROP_SIDE = 256
 MOST_CROPS = 48
-_MODULES = {
-    file.name: file for file in (Path(uwdash.ui.__file__).parent / "player/modules").glob("*.js")
-}
+_PLAYER = Path(uwdash.ui.__file__).parent / "components" / "player"
+_MODULES = {file.name: file for file in _PLAYER.glob("modules/*.js")}
 
 Frame = Annotated[int, Query(ge=1, lt=2**63)]
 Id = Annotated[int, Query(ge=-(2**63), lt=2**63)]

@@ -1,1 +1,1 @@
-"""The player, links and shared widgets."""
+"""The widgets behind the pages."""

@@ -15,7 +15,7 @@ from uwdash.formats import Role
 from uwdash.sequences import stated_footage
 from uwdash.ui import view
 from uwdash.ui.changes import change_button, error_text, show_error
-from uwdash.ui.folder_picker import upload_files_or_folder
+from uwdash.ui.components.folder_picker import upload_files_or_folder
 from uwdash.ui.import_check import ask_frames, ask_origin, read_or_ask, show_check
 from uwdash.ui.jobs import duration
 from uwdash.ui.run_jobs import counted

@@ -11,7 +11,7 @@ from uwdash.errors import InputError
 from uwdash.formats import Role, writable_formats
 from uwdash.frames import FrameRanges
 from uwdash.ui.changes import change_button, save_button, show_error
-from uwdash.ui.folder_picker import upload_files_or_folder
+from uwdash.ui.components.folder_picker import upload_files_or_folder
 from uwdash.ui.import_check import ask_frames, ask_origin, read_or_ask, show_check
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain

@@ -12,7 +12,8 @@ import streamlit as st
 import uwdash.figures
 from uwdash.errors import InputError
 from uwdash.resources import PAGES
-from uwdash.ui import links, view
+from uwdash.ui import view
+from uwdash.ui.components import links
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import PageEnd
 

@@ -11,10 +11,10 @@ from uwdash.errors import InputError
 from uwdash.ui import view
 from uwdash.ui.adding import folder_sources
 from uwdash.ui.changes import change_button, delete_button, save_button
+from uwdash.ui.components.upload import upload
 from uwdash.ui.run_jobs import counted
 from uwdash.ui.site import can_change, site
 from uwdash.ui.text import plain
-from uwdash.ui.upload import upload
 from uwdash.ui.widgets import empty_state, table
 from uwdash.workspace import cleanup
 from uwdash.workspace.allowed import allowed_source

@@ -1,8 +1,6 @@
 """Tables, charts and empty states, the same on every page."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
@@ -10,6 +8,7 @@ import streamlit as st
 from uwdash.formats.spreadsheet import table_csv
 from uwdash.resources import PAGES
 from uwdash.scoring.glossary import GLOSSARY
+from uwdash.ui.components.chart_download import chart_download
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -118,8 +117,7 @@ def chart(figure: "go.Figure", name: str, wide: bool = False, **details: Any) ->
     with st.container(key=f"{'wide-' * wide}chart-{name}", gap=None):
         details.setdefault("key", f"plot-{name}")
         selection = st.plotly_chart(figure, config=config, **details)
-        download = component(Path(__file__).with_name("chart_download"))
-        download(key=f"download-{name}", data={"name": name})
+        chart_download(name)
     return selection
 
 
@@ -127,13 +125,3 @@ def explain(metrics: Iterable[str]) -> None:
     """What these metrics mean and which way is better, for readers who cannot hover."""
     with st.expander("What these measures mean", type="compact"):
         st.markdown("\n".join(f"- **{GLOSSARY[m].name}.** {GLOSSARY[m].help}" for m in metrics))
-
-
-@cache
-def component(beside: Path) -> Any:
-    """The browser component in the .html, .css and .js files of this path's stem."""
-    files = {kind: beside.with_suffix(f".{kind}") for kind in ("html", "css", "js")}
-    parts: dict[str, Any] = {
-        k: file.read_text("utf-8") for k, file in files.items() if file.exists()
-    }
-    return st.components.v2.component(f"uwdash_{beside.stem}", **parts)

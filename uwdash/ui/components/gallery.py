@@ -13,10 +13,10 @@ from uwdash.analysis.labels import video_label
 from uwdash.analysis.playback import frame_size
 from uwdash.species import UNLABELLED
 from uwdash.ui import view
+from uwdash.ui.components import component
 from uwdash.ui.flagging import change_flag
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
-from uwdash.ui.widgets import component
 
 CARDS_ON_PAGE = 24
 _ORDERS = {"errors": "Most errors first", "time": "In order of time"}

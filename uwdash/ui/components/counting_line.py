@@ -9,8 +9,8 @@ from uwdash.analysis.counting import image_size, line_across, track_paths
 from uwdash.analysis.entries import Result
 from uwdash.scoring import Line
 from uwdash.ui import view
+from uwdash.ui.components import component
 from uwdash.ui.site import route_url, site
-from uwdash.ui.widgets import component
 
 _ENDS = {"x1": "From x", "y1": "From y", "x2": "To x", "y2": "To y"}
 

@@ -6,9 +6,9 @@ The browser reads it with the user's own rights, so the server needs no access t
 from pathlib import Path
 
 from uwdash.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from uwdash.ui.components import component
+from uwdash.ui.components.upload import upload
 from uwdash.ui.site import can_change
-from uwdash.ui.upload import upload
-from uwdash.ui.widgets import component
 from uwdash.workspace.arrivals import ANNOTATION_SUFFIXES, NOTE_SUFFIXES
 from uwdash.workspace.unpacking import FOLDER_SUFFIX
 

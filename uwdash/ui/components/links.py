@@ -12,9 +12,9 @@ import streamlit as st
 from uwdash.hashing import hash_of
 from uwdash.resources import PAGES
 from uwdash.ui import view
+from uwdash.ui.components import component
 from uwdash.ui.site import can_change, share_url, site
 from uwdash.ui.text import plain
-from uwdash.ui.widgets import component
 from uwdash.workspace.records import SavedView
 
 HOME = "compare"

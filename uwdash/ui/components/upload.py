@@ -5,17 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from uwdash.ui.components import component
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.workspace.uploads import uploaded_file
-
-
-def _part(suffix: str) -> str:
-    return Path(__file__).with_suffix(suffix).read_text("utf-8")
-
-
-_box = st.components.v2.component(
-    "uwdash_upload", html=_part(".html"), css=_part(".css"), js=_part(".js")
-)
 
 
 def upload(label: str, key: str, accept: Iterable[str] = (), multiple: bool = False) -> list[Path]:
@@ -36,5 +28,5 @@ def upload(label: str, key: str, accept: Iterable[str] = (), multiple: bool = Fa
         "disabled": not can_change(),
         "files": [{"id": f.parent.name, "name": f.name, "size": f.stat().st_size} for f in files],
     }
-    _box(key=key, data=data, on_ids_change=lambda: None)
+    component(Path(__file__))(key=key, data=data, on_ids_change=lambda: None)
     return files

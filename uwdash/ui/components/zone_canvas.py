@@ -9,10 +9,10 @@ from uwdash.boxes import Boxes
 from uwdash.errors import InputError
 from uwdash.figures.frames import extent
 from uwdash.ui.changes import change_button
+from uwdash.ui.components import component
 from uwdash.ui.scored import other_videos
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
-from uwdash.ui.widgets import component
 from uwdash.workspace.library import change_basis
 from uwdash.workspace.records import Video
 from uwdash.zones import Zone, outside_zones

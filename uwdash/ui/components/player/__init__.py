@@ -19,11 +19,11 @@ from uwdash.analysis.timelines import timeline
 from uwdash.jobs.media import playable_file
 from uwdash.jobs.requests import PreviewRequest
 from uwdash.ui import view
+from uwdash.ui.components import component
 from uwdash.ui.flagging import change_flag
 from uwdash.ui.jobs import show_job
 from uwdash.ui.site import can_change, route_url, site
 from uwdash.ui.text import plain
-from uwdash.ui.widgets import component
 from uwdash.workspace.records import Job, Video
 
 _DEFAULTS = {
