@@ -26,11 +26,14 @@ def kernel(function: Function) -> Function:
 
 
 def inline_kernel(function: Function) -> Function:
-    """A few lines that are pasted into their callers, so that the call costs nothing."""
-    return _compile(function, inline="always")
+    """A few lines that are pasted into their callers, so that the call costs nothing.
+
+    They make no array, and so need not count references to those that they are given.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: str) -> Function:
+def _compile(function: Function, **options: bool) -> Function:
     # Numba watches only the function's own file, and so misses a change in a callee.
     folder = _CACHE / _source_key(Path(inspect.getfile(function)))
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

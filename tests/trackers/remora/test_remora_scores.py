@@ -27,7 +27,7 @@ def test_the_output_belongs_to_the_version():
     outputs = [on_footage(school(1), Footage(150), stride) for stride in (1, 10)]
     outputs.append(run("remora", school(2), stride=3))
     sums = [float(t.id @ t.xyxy @ (1, 2, 3, 4) + t.frame.sum()) for t in outputs]
-    assert get_tracker("remora").version == 2
+    assert get_tracker("remora").version == 3
     assert sums == pytest.approx(GOLDEN, abs=0.1), f"The output changed: raise the version. {sums}"
 
 

@@ -11,7 +11,7 @@ TRACKERS = (
         summary="Looks at the whole recording, fits itself to it, and keeps or drops whole tracks.",
         parameters=RemoraParameters,
         run=run,
-        version=2,
+        version=3,
         video="optional",
         uses_future=True,
     ),

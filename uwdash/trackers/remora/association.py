@@ -12,11 +12,10 @@ from uwdash.trackers.remora.offers import offers
 class Linker:
     """Holds each sighting's two sides. They are large, so every pass writes into the same room."""
 
-    def __init__(self, count: int, patience: int) -> None:
+    def __init__(self, count: int) -> None:
         self._pasts, self._futures = np.empty((2, count, 5, 5))
-        self._patience = patience
 
-    def relink(self, chains: Chains, model: Model, both_ways: bool) -> Chains:
+    def relink(self, chains: Chains, model: Model, patience: int, both_ways: bool) -> Chains:
         """Link every sighting afresh, forwards in time.
 
         With `both_ways` a backward sweep comes first. Each sweep then sees, behind every sighting,
@@ -26,11 +25,11 @@ class Linker:
         if both_ways:
             order = np.argsort(-step, kind="stable")
             sides_along(chains.before, 1, model, pasts)
-            _sweep(order, _groups(step[order]), -1, self._patience, model, futures, pasts)
+            _sweep(order, _groups(step[order]), -1, patience, model, futures, pasts)
         else:
             sides_along(np.full(len(step), -1), -1, model, futures)
         order = np.arange(len(step))
-        before = _sweep(order, _groups(step), 1, self._patience, model, pasts, futures)
+        before = _sweep(order, _groups(step), 1, patience, model, pasts, futures)
         return Chains(chains.seen, before)
 
     def bridge(self, chains: Chains, model: Model) -> Chains:

@@ -14,6 +14,8 @@ STILL = 0.5
 """A chain is still if its centres spread over less than this share of its size."""
 LARGE = 0.1
 """Sizes count up to this share of the image's diagonal: a larger animal has little room to move."""
+FEWEST = 3
+"""The sightings that a chain needs to show how an animal moves."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,7 @@ class Chains:
     @cached_property
     def label(self) -> Ints:
         """Each sighting's chain, counted from 0."""
-        label = np.empty_like(self.before)
-        label[self.order] = np.cumsum(self.before[self.order] < 0) - 1
-        return label
+        return _labels(self.before)
 
     @cached_property
     def first(self) -> Ints:
@@ -70,11 +70,13 @@ class Chains:
     @cached_property
     def convincing(self) -> Mask:
         """The chains from which remora learns what an animal is like."""
-        return self.unlikely & (self.length >= 3) & (self.mean(self.seen.score) > 0.5)
+        return self.unlikely & (self.length >= FEWEST) & (self.mean(self.seen.score) > 0.5)
 
     @cached_property
     def examples(self) -> Ints:
         """The sightings of convincing chains: of the moving ones, unless those are very few."""
+        if self.length.max() < FEWEST:
+            return self.first[:0]
         moving = self.convincing & ~self.still
         enough = self.length[moving].sum() > 0.1 * self.length[self.convincing].sum()
         return self.rows_of(moving if enough else self.convincing)
@@ -88,6 +90,15 @@ class Chains:
 
     def mean(self, values: Floats) -> Floats:
         return self.total(values) / self.length
+
+
+@kernel
+def _labels(before: Ints) -> Ints:
+    label, count = np.empty(len(before), np.int64), 0
+    for row in range(len(before)):
+        label[row] = count if before[row] < 0 else label[before[row]]
+        count += before[row] < 0
+    return label
 
 
 @kernel

@@ -16,12 +16,14 @@ SUREST = 3.0
 
 def fit_looks(chains: Chains, looks: Looks) -> tuple[float, float]:
     """The log distance at which looks say nothing, and the log odds for each unit below it."""
+    if not looks.size:
+        return 0.0, 0.0
     seen, rows = chains.seen, chains.examples
     lag = max(1, APART // seen.stride)
     same = chains.label[rows[:-lag]] == chains.label[rows[lag:]]
     in_frames = np.sort(rows)
     together = np.diff(seen.frame[in_frames]) == 0
-    if not looks.size or min(same.sum(), together.sum()) < 5:
+    if min(same.sum(), together.sum()) < 5:
         return 0.0, 0.0
     own = _log_distances(looks, rows[:-lag][same], rows[lag:][same])
     other = _log_distances(looks, in_frames[:-1][together], in_frames[1:][together])

@@ -36,8 +36,9 @@ def tracks_of(
     times = timetable(chains, rows, given, options.extend_ends)
     frame = seen.frame[times.nearest] + times.away
     box = _smoothed(chains, seen.box, times, options)
-    for axis, sway in enumerate(seen.sway.T):
-        box[:, axis] += np.interp(frame, seen.frame, sway)
+    one_a_frame = np.flatnonzero(np.diff(seen.frame, prepend=0))
+    for axis, sway in enumerate(seen.sway[one_a_frame].T):
+        box[:, axis] += np.interp(frame, seen.frame[one_a_frame], sway)
     if trails is not None:
         box = _along_image(chains, box, times, trails, options)
     corners = _corners(box, seen.box.take(times.nearest, axis=0))

@@ -29,6 +29,8 @@ SETTLED = 0.02
 """Once a round changes less than this share of the links, another would fit the same model."""
 PATIENCE = 12
 """Frames, or two steps if that is more, that a chain waits before it is left to the bridging."""
+FIRST_PATIENCE = 4
+"""The most steps that it waits under the broad guess, which soon reaches across the whole image."""
 
 
 def run(given: TrackerInput, options: RemoraParameters) -> Boxes:
@@ -57,13 +59,14 @@ def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters)
     longest = min(round(options.bridge_seconds * fps / seen.stride), int(np.ptp(seen.step)))
     longest = max(longest, patience)
     flow = common_flow(seen) if options.borrow_velocity else np.zeros((len(seen), 2))
-    linker, chains = Linker(len(seen), patience), Chains(seen, np.full(len(seen), -1))
-    chains = linker.relink(chains, fit_model(chains, facts, flow, longest, options), False)
+    linker, chains = Linker(len(seen)), Chains(seen, np.full(len(seen), -1))
+    guess = fit_model(chains, facts, flow, longest, options)
+    chains = linker.relink(chains, guess, min(patience, FIRST_PATIENCE), both_ways=False)
     if options.remove_sway:
         chains = Chains(replace(seen, sway=sway_of(chains)), chains.before)
     for _ in range(MOST_REFITS):
         model, before = fit_model(chains, facts, flow, longest, options), chains.before
-        chains = linker.relink(chains, model, options.both_ways)
+        chains = linker.relink(chains, model, patience, options.both_ways)
         if np.mean(chains.before != before) < SETTLED:
             break
     return linker.bridge(chains, model) if options.bridge_seconds else chains
