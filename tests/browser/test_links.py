@@ -1,7 +1,7 @@
 """Links and saved views restore what was seen, whatever has happened to the workspace since."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 
 import pytest
 
@@ -169,3 +169,26 @@ def test_an_empty_page_fills_in_by_itself(start_server, page, tmp_path):
         add_made(workspace, "slope", seed=2)
         runner.run(request("sort", videos=("slope",)))
     expect(findings(page)).to_contain_text("SORT has a HOTA of")
+
+
+def test_a_link_keeps_its_choices_when_the_controls_load_late(start_server, page, tmp_path):
+    """On a slow line, the page is drawn again before the code of its controls has arrived."""
+    workspace, held = Workspace(tmp_path / "workspace"), []
+    video = add_made(workspace, "reef")
+    asked = {"videos": video.id, "iou": "0.7", "protocol": "motmetrics", "match_species": "true"}
+    controls = re.compile(r"/(Multiselect|NumberInput|Selectbox|Checkbox)\.[^/]*js$")
+    page.route(controls, lambda route: held.append(route))
+    page.goto(f"{start_server(workspace).url}/?{urlencode(asked)}")
+    expect(page.get_by_text("No tracker has run")).to_be_visible()
+    with Runner(workspace) as runner:
+        runner.run(request("sort"))
+    expect(findings(page)).to_contain_text("SORT has a HOTA of")
+    assert held
+    page.unroute(controls)  # This lets the held requests go on.
+    expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("reef")
+    page.get_by_role("button", name="Scoring").click()
+    expect(page.get_by_role("spinbutton", name="IoU threshold")).to_have_value("0.70")
+    page.keyboard.press("Escape")
+    page.get_by_role("radio", name="Two runs").click()
+    expect(page).to_have_url(re.compile("tab=pair"))
+    assert asked.items() <= dict(parse_qsl(urlsplit(copy_link(page)).query)).items()

@@ -67,12 +67,11 @@ def choose(
     if text is not None and text not in by_text:
         _report(label, key, text)
     chosen = by_text.get(text) if text in by_text else default
-    if chosen not in labels:
-        chosen = next(iter(labels))
-    widget(
-        label, list(labels), format_func=labels.get, **_bind(key, chosen, labels, resets), **details
-    )
-    return chosen  # type: ignore[return-value]
+    chosen = next((option for option in labels if option == chosen), next(iter(labels)))
+    start = {"index": list(labels).index(chosen)} if widget is st.selectbox else {"default": chosen}
+    details |= _bind(key, chosen, start, labels, resets)
+    widget(label, list(labels), format_func=labels.get, **details)
+    return chosen
 
 
 def choose_many(
@@ -90,7 +89,7 @@ def choose_many(
     chosen = [by_text[text] for text in texts or () if text in by_text]
     if texts is None or (unknown and not chosen and not was_asked(key)):
         chosen = [option for option in default if option in labels]
-    details |= _bind(key, chosen, labels)
+    details |= _bind(key, chosen, {"default": chosen}, labels)
     st.multiselect(label, list(labels), format_func=labels.__getitem__, **details)
     return chosen
 
@@ -121,7 +120,7 @@ def toggle(label: str, key: str, default: bool = False, **details: Any) -> bool:
     if text not in (None, "true", "false"):
         _report(label, key, text)
     chosen = {"true": True, "false": False}.get(text or "", default)
-    st.toggle(label, **_bind(key, chosen), **details)
+    st.toggle(label, **_bind(key, chosen, {"value": chosen}), **details)
     return chosen
 
 
@@ -131,18 +130,18 @@ def number(
     default: Number,
     low: Number,
     high: Number,
-    widget: Callable[..., Any] = st.number_input,
     **details: Any,
 ) -> Number:
-    """A whole number if the default is one. `widget` can be `st.slider`."""
+    """A whole number if the default is one."""
     chosen = get_number(key, default, low, high, label)
-    widget(label, min_value=low, max_value=high, **_bind(key, chosen, (low, high)), **details)
+    details |= _bind(key, chosen, {"value": chosen}, (low, high))
+    st.number_input(label, low, high, **details)
     return chosen
 
 
 def text(label: str, key: str, default: str = "", **details: Any) -> str:
     chosen = get(key, default)
-    st.text_input(label, **_bind(key, chosen), **details)
+    st.text_input(label, **_bind(key, chosen, {"value": chosen}), **details)
     return chosen
 
 
@@ -276,19 +275,23 @@ def _labels(options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option,
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _bind(key: str, value: Any, options: object = (), resets: Iterable[str] = ()) -> dict[str, Any]:
+def _bind(
+    key: str, value: Any, start: dict[str, Any], options: object = (), resets: Iterable[str] = ()
+) -> dict[str, Any]:
+    """`start` is the argument that makes `value` this kind of widget's default."""
     widget_key = "-".join(("view", *filter(None, _place(_state().page, key))))
 
     def take_change() -> None:
         put(**dict.fromkeys(resets), **{key: encode(st.session_state[widget_key])})
 
     # A value that the browser already holds is not sent again: that would undo what is being typed.
+    # It goes as the default, for a widget that loaded too late to see the run that did send it.
     held = _state().in_browser.get(widget_key) == options
     if not (held and st.session_state.get(widget_key) == value):
-        st.session_state[widget_key] = value
+        st.session_state[widget_key], start = value, {}
     _state().widgets[widget_key] = options
     show(key, value)
-    return {"key": widget_key, "on_change": take_change}
+    return {"key": widget_key, "on_change": take_change, **start}
 
 
 def _report(label: str, key: str, value: object) -> None:
