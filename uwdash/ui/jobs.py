@@ -1,6 +1,7 @@
 """A job's progress, time left, cancel and retry."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 import streamlit as st
 
@@ -8,9 +9,11 @@ from uwdash.errors import InputError
 from uwdash.jobs.status import cancel_job, job_progress
 from uwdash.ui.site import can_change, site
 from uwdash.ui.text import plain
-from uwdash.workspace.records import Job
+from uwdash.workspace.records import Job, now
 
 REFRESH_SECONDS = 1.0
+YOUNG, YOUNG_REFRESH_SECONDS = timedelta(seconds=2), 0.2
+"""Most jobs end within a moment, so a young one's end is looked for more often."""
 
 
 def show_job(job: Job, also: Callable[[Job], object] | None = None) -> None:
@@ -48,11 +51,9 @@ def duration(seconds: float) -> str:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _watch(job_id: str, also: Callable[[Job], object] | None) -> None:
-    workspace = site().workspace
-    job = workspace.catalog.all(Job).get(job_id)
-    if not (job and job.active):
+    if not (job := _active_job(job_id)):
         st.rerun()
-    progress = job_progress(workspace, job)
+    progress = job_progress(site().workspace, job)
     parts = [job.title, progress.label if job.status == "running" else job.status]
     if progress.seconds_left is not None:
         parts.append(f"about {duration(progress.seconds_left)} left")
@@ -64,6 +65,13 @@ def _watch(job_id: str, also: Callable[[Job], object] | None) -> None:
             st.button("Cancel", f"cancel-{job.id}", disabled=stopping, on_click=_cancel, args=[job])
     if also:
         also(job)
+    if now() - job.created < YOUNG:
+        rerun_on_news(lambda: _active_job(job_id) is None, False, YOUNG_REFRESH_SECONDS)
+
+
+def _active_job(job_id: str) -> Job | None:
+    job = site().workspace.catalog.all(Job).get(job_id)
+    return job if job and job.active else None
 
 
 def _show_stopped(job: Job) -> None:

@@ -1,6 +1,6 @@
 """Links pin their bases and runs, and say so when the workspace has moved on."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
@@ -11,7 +11,7 @@ from uwdash.ui import view
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import end_page
 from uwdash.workspace import Workspace
-from uwdash.workspace.records import Basis, Run, Selection
+from uwdash.workspace.records import Basis, Run, Selection, now
 
 
 def linked_selection(workspace: Workspace) -> Selection | None:
@@ -58,8 +58,8 @@ def say_what_is_newer(
         if gone := sum(id not in runs for id in pin.run_ids):
             message = f"Runs of this link that have since been deleted: {gone:,}."
             st.warning(message, icon=":material/link_off:")
-        now = leaderboard(workspace, board.bases, None, board.scoring).selection
-        if added := len(now.run_ids) - len(board.selection.run_ids):
+        current = leaderboard(workspace, board.bases, None, board.scoring).selection
+        if added := len(current.run_ids) - len(board.selection.run_ids):
             news.append(f"Newer runs: {added:,}.")
         if news:
             news.insert(0, "This link keeps the runs and the truth that it was made with.")
@@ -79,7 +79,7 @@ def _opened_at() -> datetime:
     videos = view.shown().get("videos")
     if videos not in since:
         since.clear()
-    return since.setdefault(videos, datetime.now(UTC).replace(tzinfo=None))
+    return since.setdefault(videos, now())
 
 
 def _offer(news: str, action: str, values: dict[str, Any]) -> None:

@@ -12,12 +12,17 @@ from uwdash.hashing import hash_of
 from uwdash.zones import Zone, outside_zones
 
 
+def now() -> datetime:
+    """As the catalog holds times: in UTC, with no zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
 class Record(Config):
     table: ClassVar[str]
     noun: ClassVar[str]
 
     id: str = Field("", pattern=r"^[0-9a-f]*$")
-    created: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    created: datetime = Field(default_factory=now)
 
     def changed(self, **values: Any) -> Self:
         return self.checked(**{**dict(self), **values})
