@@ -36,8 +36,6 @@ MINUTE = 1800
 FRAMES = int(os.environ.get("UWDASH_BENCH_FRAMES", MINUTE))
 STRIDES, SCALES = (1, 10, 20), (1, 1 / 2, 1 / 4, 1 / 8)
 TRANSECT, PEOPLE = "transect", "mot16-09"
-KCF_SHARE = 10
-"""KCF's plain loop is very slow on the people's large boxes, so it gets a tenth of the length."""
 SPEED_TARGETS = {
     ("medianflow", TRANSECT): 5,
     ("medianflow", PEOPLE): 5,
@@ -125,8 +123,6 @@ def grids(clips: list[Clip]) -> list[Table]:
 
     for tracker in ("medianflow", "kcf"):
         for clip in clips:
-            if (tracker, clip.name) == ("kcf", PEOPLE):
-                clip = clip.first(FRAMES // KCF_SHARE)
             configs = clip.grid(tracker)
             plain, plain_cpu, ours, our_cpu = compare(clip, configs)
             speed.append(

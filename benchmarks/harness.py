@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_DATA = Path(os.environ.get("UWDASH_TEST_DATA", ROOT.parent / "shared" / "data"))
 PEER_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
-"""For peers whose dependencies clash with ours. `make peers` installs them."""
+"""For peers whose dependencies clash with ours. `make benchmarks` installs them."""
 
 
 @dataclass(frozen=True)
