@@ -139,7 +139,8 @@ def _reference(video: Video, role: Role) -> Boxes | None:
 def _set_truth(video: Video, frames: str, made_from: str | None, boxes: Boxes) -> str:
     workspace, annotated = site().workspace, FrameRanges.parse(frames) if frames.strip() else None
     basis = workspace.basis(library.set_truth(workspace, video, boxes, annotated, made_from))
-    return f"The truth is now version {basis.truth_version}."
+    origin = f" It began as the output of {basis.truth_made_from}." * bool(basis.truth_made_from)
+    return f"The truth is now version {basis.truth_version}.{origin}"
 
 
 def _add_detections(video: Video, name: str, rate: float | None, boxes: Boxes) -> str:

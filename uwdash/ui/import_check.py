@@ -122,7 +122,7 @@ def ask_origin(key: str, given: str | None = None) -> str | None:
         options.index(given) if given else None,
         lambda name: titles.get(name, name),
         key=f"origin-{key}",
-        placeholder="None: it was drawn from scratch",
+        placeholder="None, unless its boxes are those of a run here",
         accept_new_options=True,
         help="Corrected tracks favour the tracker that made them, so its scores are marked.",
     )

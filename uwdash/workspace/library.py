@@ -11,6 +11,7 @@ from uwdash.hashing import hash_boxes, hash_of
 from uwdash.sequences import Sequence, check_fit
 from uwdash.trackers.core.sampling import sampling_step
 from uwdash.workspace import Workspace, name_key
+from uwdash.workspace.origins import origin_of
 from uwdash.workspace.records import Basis, Detections, Record, Run, Video
 from uwdash.workspace.video_files import describe_file
 
@@ -188,7 +189,7 @@ def _with_truth(
     return basis.changed(
         truth=workspace.artifacts.add_input(truth),
         truth_version=max((old.truth_version for old in workspace.bases(video)), default=0) + 1,
-        truth_made_from=made_from,
+        truth_made_from=made_from or origin_of(workspace, basis, truth),
         frames=scored,
     )
 
