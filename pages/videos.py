@@ -3,12 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from uwdash.analysis.labels import video_label
+from uwdash.analysis.labels import counted, video_label
 from uwdash.ui import annotating, scored, upkeep, view
 from uwdash.ui.adding import add_footage, describe_footage
 from uwdash.ui.changes import begin_changes
 from uwdash.ui.components.zone_canvas import edit_zones
-from uwdash.ui.run_jobs import counted
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import table

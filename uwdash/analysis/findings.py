@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from uwdash.analysis.entries import Entry
+from uwdash.analysis.labels import counted
 from uwdash.analysis.leaderboard import Leaderboard
 from uwdash.scoring import compare
 from uwdash.species import UNLABELLED
@@ -157,7 +158,7 @@ def _species(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
 def _counts(board: Leaderboard, leader: Entry) -> Iterable[Finding]:
     of = leader.metrics
     text = (
-        f"{leader.label} would count {of['tracks']:,} animals where the truth has "
+        f"{leader.label} would count {counted(of['tracks'], 'animal')} where the truth has "
         f"{of['animals']:,}: {of['count_false']:,} false, {of['count_repeat']:,} repeated and "
         f"{of['count_missed']:,} missed."
     )

@@ -63,6 +63,7 @@ def score_panels(runs: pd.DataFrame, by: str = "tracker") -> go.Figure:
         }
         if metric in GLOSSARY:
             axes[f"xaxis{n + 1}"]["range"] = [min(0, runs[metric].fillna(0).min() * 1.05), 1]
+    axes["xaxis6"]["rangemode"] = "nonnegative"
     legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 0, "yanchor": "top"}
     return figure(
         traces,
@@ -140,9 +141,10 @@ def accuracy_against_time(runs: pd.DataFrame, metric: str) -> go.Figure:
         low, high = np.log10(runs[TIME].clip(lower=1e-3).agg(["min", "max"]))
         xaxis["exponentformat"] = "none"
         xaxis["range"] = [low - 0.2 * max(high - low, 1), high + 0.1 * max(high - low, 1)]
-    return figure(
-        [*trackers, front], 460, xaxis=xaxis, yaxis={"title": {"text": axis_title(metric)}}
-    )
+    yaxis: dict[str, Any] = {"title": {"text": axis_title(metric)}}
+    if GLOSSARY[metric].unit == "fraction":
+        yaxis["autorangeoptions"] = {"clipmax": 1.05}
+    return figure([*trackers, front], 460, xaxis=xaxis, yaxis=yaxis)
 
 
 def stride_by_scale(runs: pd.DataFrame, metric: str) -> go.Figure:

@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from uwdash.analysis.labels import counted
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS, Footage
 from uwdash.formats import Role
@@ -18,7 +19,6 @@ from uwdash.ui.changes import change_button, error_text, show_error
 from uwdash.ui.components.folder_picker import upload_files_or_folder
 from uwdash.ui.import_check import ask_frames, ask_origin, read_or_ask, show_check
 from uwdash.ui.jobs import duration
-from uwdash.ui.run_jobs import counted
 from uwdash.ui.site import can_change, site
 from uwdash.ui.text import plain
 from uwdash.workspace.allowed import list_sources

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from uwdash.analysis.labels import name_runs
+from uwdash.analysis.labels import counted, name_runs
 from uwdash.detect.models import hub_name
 from uwdash.jobs.plan import PlannedRun, plan_runs
 from uwdash.jobs.requests import RunRequest
@@ -60,10 +60,6 @@ def describe_plan(runs: list[PlannedRun] | None) -> str:
 def start_runs(request: RunRequest) -> Job:
     check_models(request.configs, request.detector)
     return site().runner.submit(request)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def show_runs_of(job: Job) -> None:

@@ -6,13 +6,12 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from uwdash.analysis.labels import name_runs
+from uwdash.analysis.labels import counted, name_runs
 from uwdash.errors import InputError
 from uwdash.ui import view
 from uwdash.ui.adding import folder_sources
 from uwdash.ui.changes import change_button, delete_button, save_button
 from uwdash.ui.components.upload import upload
-from uwdash.ui.run_jobs import counted
 from uwdash.ui.site import can_change, site
 from uwdash.ui.text import plain
 from uwdash.ui.widgets import empty_state, table
