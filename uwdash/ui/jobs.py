@@ -54,7 +54,8 @@ def _watch(job_id: str, also: Callable[[Job], object] | None) -> None:
     if not (job := _active_job(job_id)):
         st.rerun()
     progress = job_progress(site().workspace, job)
-    parts = [job.title, progress.label if job.status == "running" else job.status]
+    doing = progress.label if job.status == "running" else job.status
+    parts = [job.title, *[doing] * (doing not in job.title)]
     if progress.seconds_left is not None:
         parts.append(f"about {duration(progress.seconds_left)} left")
     with st.container(horizontal=True, vertical_alignment="center"):
