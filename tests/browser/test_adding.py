@@ -84,7 +84,7 @@ def test_more_truth_detections_and_tracks(page, server, scene, tmp_path):
     pick(page, "several parts", "a")
     pick(page, "began as", "ByteTrack")
     press(page, "Add as truth")
-    expect(page.get_by_text("began as the output of bytetrack")).to_be_visible()
+    expect(page.get_by_text(", began as the output of bytetrack")).to_be_visible()
     assert truth_of(workspace, basis_of(server, video)).last_frame == 80
 
     (labels := tmp_path / "labels").mkdir()
