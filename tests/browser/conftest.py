@@ -20,6 +20,11 @@ from uwdash.workspace.records import Job
 
 # Opened at /species, Streamlit first tries whether that is the path of the whole app.
 STREAMLIT_PROBE = re.compile(r"/[^/]+/_stcore/(health|host-config)")
+# While a section slides open, a button can move away between the press and the release of a click.
+NO_SLIDING = """
+const animate = Element.prototype.animate;
+Element.prototype.animate = function (steps) { return animate.call(this, steps, 0); };
+"""
 
 
 @pytest.fixture(scope="session")
@@ -62,8 +67,10 @@ def new_page(browser, start_server):
         usual = {
             "viewport": {"width": 1280, "height": 900},
             "permissions": ["clipboard-read", "clipboard-write"],
+            "reduced_motion": "reduce",
         }
         page = browser.new_context(**usual | options).new_page()
+        page.add_init_script(NO_SLIDING)
         page.set_default_timeout(PATIENCE * 1000 / 3)
         page.on("pageerror", lambda error: note(str(error)))
         page.on("console", note_console)

@@ -3,6 +3,8 @@
 FINISHED = (
     '[data-testid="stApp"][data-test-script-state="notRunning"]'
     '[data-test-connection-state="CONNECTED"]'
+    # A control whose code is still loading will push the others aside.
+    ':not(:has([data-testid="stSkeleton"]))'
 )
 
 
