@@ -3,7 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from uwdash.analysis.labels import counted, video_label
+from uwdash.analysis.labels import video_label
+from uwdash.plurals import counted
 from uwdash.ui import annotating, scored, upkeep, view
 from uwdash.ui.adding import add_footage, describe_footage
 from uwdash.ui.changes import begin_changes

@@ -6,6 +6,7 @@ from uwdash import limits
 from uwdash.boxes import Boxes
 from uwdash.config import Config
 from uwdash.formats.core.moves import rescaled, retimed, shifted
+from uwdash.plurals import counted
 
 
 class Correction(Config):
@@ -28,7 +29,7 @@ class Correction(Config):
         direction = "later" if self.frame_offset > 0 else "earlier"
         steps = [
             (self.rate_factor != 1, f"multiply the frame rate by {self.rate_factor:.4g}"),
-            (count > 0, f"move the boxes {count:,} frame{'s' * (count > 1)} {direction}"),
+            (count > 0, f"move the boxes {counted(count, 'frame')} {direction}"),
             (
                 (self.x_scale, self.y_scale) != (1, 1),
                 f"scale the boxes by {self.x_scale:.4g} across and {self.y_scale:.4g} down",

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from uwdash.analysis.entries import Entry
-from uwdash.analysis.labels import counted
 from uwdash.analysis.leaderboard import Leaderboard
+from uwdash.plurals import counted
 from uwdash.scoring import compare
 from uwdash.species import UNLABELLED
 

@@ -18,10 +18,6 @@ class Names(NamedTuple):
     variant: str
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def video_label(video: Video) -> str:
     said = "simulated" in video.name.casefold()
     return f"{video.name} (simulated)" if video.simulated and not said else video.name

@@ -9,10 +9,10 @@ from typing import Any
 
 import streamlit as st
 
-from uwdash.analysis.labels import counted
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS, Footage
 from uwdash.formats import Role
+from uwdash.plurals import counted
 from uwdash.sequences import stated_footage
 from uwdash.ui import view
 from uwdash.ui.changes import change_button, error_text, show_error

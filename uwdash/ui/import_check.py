@@ -16,6 +16,7 @@ from uwdash.figures.frames import sample_frames
 from uwdash.footage import Footage
 from uwdash.formats import Imported, SeveralParts, formats
 from uwdash.frames import FrameRanges
+from uwdash.plurals import counted
 from uwdash.trackers.core.registry import all_trackers
 from uwdash.ui import text
 from uwdash.ui.changes import error_text, show_error
@@ -134,7 +135,7 @@ def _coverage(boxes: Boxes, footage: Footage) -> str:
     ids = len(np.unique(boxes.id[boxes.id != NO_ID]))
     return (
         f"Boxes on frames {boxes.frame[0]:,} to {boxes.last_frame:,} of {footage.frame_count:,}, "
-        f"with {f'{ids:,}' if ids else 'no'} id{'s' * (ids != 1)}."
+        f"with {counted(ids, 'id') if ids else 'no ids'}."
     )
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from uwdash.analysis.labels import counted, name_runs
+from uwdash.analysis.labels import name_runs
 from uwdash.detect.models import hub_name
 from uwdash.jobs.plan import PlannedRun, plan_runs
 from uwdash.jobs.requests import RunRequest
+from uwdash.plurals import counted
 from uwdash.ui import view
 from uwdash.ui.jobs import show_job
 from uwdash.ui.site import site

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from uwdash.analysis.labels import counted, name_runs
+from uwdash.analysis.labels import name_runs
 from uwdash.errors import InputError
+from uwdash.plurals import counted
 from uwdash.ui import view
 from uwdash.ui.adding import folder_sources
 from uwdash.ui.changes import change_button, delete_button, save_button

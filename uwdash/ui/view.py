@@ -53,7 +53,6 @@ def choose(
     key: str,
     options: Iterable[Option] | Mapping[Option, str],
     default: Option | None = None,
-    widget: Callable[..., Any] = st.selectbox,
     resets: Iterable[str] = (),
     **details: Any,
 ) -> Option:
@@ -62,15 +61,9 @@ def choose(
     A new choice restores the defaults of the keys that it `resets`.
     """
     labels = _labels(options)
-    by_text = {encode(option): option for option in labels}
-    text = _stored(key)
-    if text is not None and text not in by_text:
-        _report(label, key, text)
-    chosen = by_text.get(text) if text in by_text else default
-    chosen = next((option for option in labels if option == chosen), next(iter(labels)))
-    start = {"index": list(labels).index(chosen)} if widget is st.selectbox else {"default": chosen}
-    details |= _bind(key, chosen, start, labels, resets)
-    widget(label, list(labels), format_func=labels.get, **details)
+    chosen = _one_of(labels, label, key, default)
+    details |= _bind(key, chosen, {"index": list(labels).index(chosen)}, labels, resets)
+    st.selectbox(label, list(labels), format_func=labels.__getitem__, **details)
     return chosen
 
 
@@ -99,10 +92,17 @@ def buttons(
     key: str,
     options: Iterable[Option] | Mapping[Option, str],
     default: Option | None = None,
+    resets: Iterable[str] = (),
     **details: Any,
 ) -> Option:
     """As `choose`, in a row of buttons. Their labels are Markdown."""
-    return choose(label, key, options, default, st.segmented_control, required=True, **details)
+    labels = _labels(options)
+    chosen = _one_of(labels, label, key, default)
+    details |= _bind(key, chosen, {"default": chosen}, labels, resets)
+    st.segmented_control(
+        label, list(labels), required=True, format_func=labels.__getitem__, **details
+    )
+    return chosen
 
 
 def tabs(key: str, options: Mapping[str, str], default: str | None = None) -> str:
@@ -273,6 +273,15 @@ def _store(page: str, values: Mapping[str, Any]) -> set[tuple[str, str]]:
 
 def _labels(options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option, str]:
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
+
+
+def _one_of(options: Iterable[Option], label: str, key: str, default: Option | None) -> Option:
+    by_text, text = {encode(option): option for option in options}, _stored(key)
+    if text in by_text:
+        return by_text[text]
+    if text is not None:
+        _report(label, key, text)
+    return next((option for option in options if option == default), next(iter(options)))
 
 
 def _bind(

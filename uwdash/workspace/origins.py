@@ -33,9 +33,12 @@ def _candidates(workspace: Workspace, basis: Basis) -> Iterator[tuple[str | None
     if basis.truth:
         yield basis.truth_made_from, workspace.artifacts.boxes("inputs", basis.truth)
     runs, room = workspace.catalog.of_video(Run, basis.video_id), _BOXES_READ
+    tried = set()
     for run in sorted(runs, key=lambda run: run.created, reverse=True):
-        if room > 0 and workspace.artifacts.path("tracks", run.tracks, ".parquet").exists():
+        stored = workspace.artifacts.path("tracks", run.tracks, ".parquet").exists()
+        if room > 0 and stored and run.output_hash not in tried:
             room -= run.box_count
+            tried.add(run.output_hash)
             yield run.tracker, workspace.artifacts.boxes("tracks", run.tracks)
 
 
