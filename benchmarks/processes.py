@@ -76,7 +76,7 @@ def command(*arguments: object, **variables: str) -> None:
 
 
 @contextmanager
-def server(*command: str, **variables: str) -> Iterator[tuple[psutil.Process, "httpx.Client"]]:
+def server(*command: str, **variables: str) -> Iterator[tuple[psutil.Process, httpx.Client]]:
     """`command` is a module with its arguments, and ends with its option for the port."""
     import httpx
 

@@ -39,7 +39,7 @@ class Result:
     missed: int
 
     @classmethod
-    def over(cls, results: Iterable["Result"]) -> "Result":
+    def over(cls, results: Iterable[Result]) -> Result:
         rows = np.array([list(vars(result).values()) for result in results])
         return cls(rows[:, 0].mean(), *rows[:, 1:].sum(axis=0).astype(int).tolist())
 

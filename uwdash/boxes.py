@@ -91,7 +91,7 @@ class Boxes:
         def column(name: str, values: ArrayLike, kind: type) -> NDArray[Any]:
             try:
                 return np.broadcast_to(np.asarray(values, kind), frames.shape)[order]
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(f"{name} must be a number, or one for each box.") from None
 
         codes = column("species, an index into species_names,", species, np.int32)
@@ -112,7 +112,7 @@ class Boxes:
         return cls.of([], [])
 
     @classmethod
-    def concat(cls, tables: Sequence["Boxes"]) -> "Boxes":
+    def concat(cls, tables: Sequence[Boxes]) -> Boxes:
         """Join tables whose ids mean the same. The first one's details are kept."""
         if not tables:
             return cls.empty()
@@ -176,7 +176,7 @@ class Boxes:
         codes = np.array([position[species_key(name)] for name in names], np.int32)
         return replace(self, species=codes[self.species], species_names=tuple(spelling.values()))
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         import pandas as pd
 
         table = self.renamed()

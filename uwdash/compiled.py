@@ -6,26 +6,24 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _ROOT = Path(__file__).resolve().parent.parent
 _CACHE = Path(numba.config.CACHE_DIR or user_cache_path("uwdash") / "compiled")
 _IMPORT = re.compile(r"^from (uwdash[\w.]*) import (\w+)?", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, once for an installation."""
     return _compile(function)
 
 
-def inline_kernel(function: Function) -> Function:
+def inline_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A few lines that are pasted into their callers, so that the call costs nothing.
 
     They make no array, and so need not count references to those that they are given.
@@ -33,7 +31,7 @@ def inline_kernel(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     # Numba watches only the function's own file, and so misses a change in a callee.
     folder = _CACHE / _source_key(Path(inspect.getfile(function)))
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

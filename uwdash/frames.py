@@ -67,7 +67,7 @@ class FrameRanges:
     def __len__(self) -> int:
         return sum((last - first) // step + 1 for first, last, step in self.ranges)
 
-    def __and__(self, other: "FrameRanges") -> "FrameRanges":
+    def __and__(self, other: FrameRanges) -> FrameRanges:
         numbers = self.numbers()
         return FrameRanges.of(numbers[other.contains(numbers)])
 

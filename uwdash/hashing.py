@@ -22,7 +22,7 @@ def hash_of(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:LENGTH]
 
 
-def hash_boxes(boxes: "Boxes") -> str:
+def hash_boxes(boxes: Boxes) -> str:
     digest = hashlib.sha256()
     for column in (boxes.frame, boxes.id, boxes.xyxy, boxes.confidence, boxes.species):
         digest.update(column.tobytes())

@@ -74,9 +74,7 @@ def python_of(environment):
 def test_a_fresh_installation_works(source, extra, wheel, tmp_path, start_server, page):
     call(sys.executable, "-m", "venv", tmp_path / "env")
     python = python_of(tmp_path / "env")
-    # The pip that comes with Python 3.11 wants a host in a git URL.
-    repository = ROOT.as_uri().replace("file://", "git+file://localhost")
-    address = wheel.as_uri() if source == "wheel" else repository
+    address = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
     try:
         call(python, "-m", "pip", "install", f"uwdash{extra} @ {address}")
         report = check_installation(python, tmp_path, start_server, page)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 
+import uwdash
 from tests.trackers.scenes import COMPILED, run, school
 from uwdash.trackers import ultralytics
 from uwdash.trackers.core import postprocess
@@ -21,12 +22,13 @@ GOLDEN = {
     "strongsort": (1, "6cb6dbd8b27d"),
     "ultralytics-botsort": (1, "883bb0bfa27b"),
     "ultralytics-bytetrack": (1, "883bb0bfa27b"),
-    "ultralytics-deepocsort": (1, "31baf9528fee"),
+    "ultralytics-deepocsort": (1, "4f2ec93889fb"),
     "ultralytics-fasttrack": (1, "e7a2c5948275"),
-    "ultralytics-ocsort": (1, "86e5ce84c9e4"),
+    "ultralytics-ocsort": (1, "8c72bc43fa74"),
+    "ultralytics-tracker": (1, "92ad2fb56298"),
     "ultralytics-tracktrack": (1, "3dad21ff1cad"),
 }
-ULTRALYTICS_RELEASE = "8.4.190"
+ULTRALYTICS_RELEASE = "8.4.277"
 
 
 def check(name, stated_version, *outputs, per_pixel=8):
@@ -60,9 +62,5 @@ def test_post_processing():
 def test_the_ultralytics_adapter(tracker):
     if version("ultralytics") != ULTRALYTICS_RELEASE:
         pytest.skip("Another release may differ, and its number is in the hash.")
-    tracks = run(tracker.name, school(1, frames=40), **_without_images(tracker))
+    tracks = uwdash.track(school(1, frames=40), tracker.name)
     check(tracker.name, tracker.version, tracks, per_pixel=0.05)  # their boxes are float32
-
-
-def _without_images(tracker):
-    return {"gmc_method": "none"} if "gmc_method" in tracker.parameters.model_fields else {}

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,10 @@ from tests.trackers.scenes import count, school, swimmer
 from uwdash.boxes import Boxes
 from uwdash.detect.safe_import import import_ultralytics
 from uwdash.errors import InputError
+from uwdash.resources import DEMO_DATA
+from uwdash.trackers.core.registry import get_tracker
 from uwdash.trackers.ultralytics import TRACKERS
+from uwdash.video import read_frames
 
 installed = pytest.mark.skipif(not find_spec("ultralytics"), reason="needs the detect extra")
 every_tracker = pytest.mark.parametrize("name", [tracker.name for tracker in TRACKERS])
@@ -41,7 +45,8 @@ def test_listing_trackers_and_parameters_imports_no_pytorch():
 def test_every_shipped_tracker_is_offered():
     import_ultralytics()
     shipped = import_module("ultralytics.trackers.track").TRACKER_MAP
-    assert {tracker.name for tracker in TRACKERS} == {f"ultralytics-{name}" for name in shipped}
+    names = {f"ultralytics-{name.removeprefix('ultralytics-')}" for name in shipped}
+    assert {tracker.name for tracker in TRACKERS} == names
 
 
 @every_tracker
@@ -56,7 +61,7 @@ def test_results_do_not_depend_on_earlier_runs(name):
 
 @every_tracker
 def test_species_and_scores_stay_with_their_animals_and_empty_frames_age_tracks(name):
-    frames = np.r_[1:11, 100:110]
+    frames = np.r_[1:11, 500:510]
     weak, strong = swimmer(frames, 0.0, confidence=0.05), swimmer(frames, 300.0, confidence=0.83)
     named = Boxes.of(frames, strong.xyxy, confidence=0.83, species_names=["Elpidia"])
     tracks = uwdash.track(Boxes.concat([weak, named]), name, min_confidence=0)
@@ -83,3 +88,23 @@ def test_botsort_uses_the_video_and_reports_full_size_boxes(public_data):
     assert uwdash.score(truth, seeing).metrics["mota"] > 0.6
     with pytest.raises(InputError, match="with_reid needs the video"):
         uwdash.track(detections, "ultralytics-botsort", with_reid=True)
+
+
+@installed
+def test_their_own_tracker_gets_the_images_the_species_and_the_time():
+    folder = DEMO_DATA / "fish-pass"
+    seen = uwdash.read_boxes(folder / "det/det.txt").between(1, 90)
+    seen = seen[seen.confidence >= 0.1]
+    video, name = folder / "video.mp4", "ultralytics-tracker"
+    ours = uwdash.track(seen, name, stride=3, video=video, fill_gaps=0)
+
+    table = import_module("ultralytics.engine.results").Boxes
+    settings = SimpleNamespace(**get_tracker(name).parameters().model_dump())
+    theirs, rows = import_module("ultralytics.trackers.track").TRACKER_MAP[name](settings), []
+    for frame, image in read_frames(video, range(1, 91, 3)):
+        now = seen.between(frame, frame)
+        data = np.column_stack([now.xyxy, now.confidence, now.species]).astype(np.float32)
+        rows += theirs.update(table(data, image.shape[:2]), image, dt=0.1).tolist()
+    assert len(rows) > 50
+    assert sorted(ours.xyxy.tolist()) == sorted(row[:4] for row in rows)
+    assert count(ours) == len({row[4] for row in rows})

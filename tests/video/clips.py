@@ -36,10 +36,10 @@ def write_clip(
 ):
     with av.open(str(path), "w", options=container_options) as out:
         stream = out.add_stream(codec, rate, {"g": "12", **(options or {})})
-        stream.width, stream.height = SIZE
-        stream.pix_fmt, stream.bit_rate = pixels, 1_000_000
+        stream.cctx.width, stream.cctx.height = SIZE
+        stream.cctx.pix_fmt, stream.cctx.bit_rate = pixels, 1_000_000
         if milliseconds:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if adjust:
             adjust(stream)
         for n in range(frames):
@@ -69,7 +69,7 @@ def uneven_milliseconds(frames=60):
 
 
 def _stretch(stream):
-    stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+    stream.cctx.sample_aspect_ratio = Fraction(4, 3)
 
 
 _B_FRAMES = "bframes=3:b-adapt=0:scenecut=0"

@@ -19,7 +19,7 @@ def test_the_writer_makes_what_browsers_play(tmp_path):
         for n in range(1, 6):
             writer.write(numbered(n, (191, 95)))
     with av.open(str(tmp_path / "a.mp4")) as container:
-        codec = container.streams.video[0].codec_context
+        codec = container.streams.video[0].cctx
         assert (codec.name, codec.pix_fmt, codec.width, codec.height) == (
             "h264",
             "yuv420p",

@@ -69,7 +69,7 @@ class _Comparison:
         gains = self.overlaps(move) - self.overlaps(than)
         _, frame = np.unique(self.frames(move), return_inverse=True)
         spread = np.sqrt(np.square(np.bincount(frame, gains - gains.mean())).sum()) / len(gains)
-        return frame.max() >= 4 and gains.mean() > max(_LEAST_GAIN, _STANDARD_ERRORS * spread)
+        return bool(frame.max() >= 4 and gains.mean() > max(_LEAST_GAIN, _STANDARD_ERRORS * spread))
 
 
 def best_fit(boxes: Boxes, footage: Footage, reference: Boxes) -> Fit:

@@ -102,7 +102,7 @@ def _wrong_size(boxes: Boxes, footage: Footage) -> Suggestion | None:
     if not footage.size or boxes.stated.size == footage.size:
         return None
     width, height = footage.size
-    outside = (boxes.xyxy[:, :2] >= footage.size).any(axis=1).mean()
+    outside = float((boxes.xyxy[:, :2] >= footage.size).any(axis=1).mean())
     own = boxes.stated.size or _size_that_fits(boxes, footage.size, outside > _SHARE_OUTSIDE)
     if own:
         made_for = "in fractions of the image" if own == (1, 1) else f"for {own[0]}x{own[1]} pixels"

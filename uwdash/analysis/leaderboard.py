@@ -61,7 +61,7 @@ class Leaderboard:
     def basis(self, video: Video) -> Basis:
         return next(basis for basis in self.bases if basis.video_id == video.id)
 
-    def where(self, keep: Callable[[Entry], bool]) -> "Leaderboard":
+    def where(self, keep: Callable[[Entry], bool]) -> Leaderboard:
         return replace(self, entries=tuple(filter(keep, self.entries)))
 
 

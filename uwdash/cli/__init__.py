@@ -10,7 +10,7 @@ from uwdash.cli import doctor, files, learning, library, results, running, servi
 from uwdash.errors import InputError, explain
 
 app = typer.Typer(
-    help="Find out which tracker to trust on your underwater video. With no command: serve.",
+    description="Find out which tracker to trust on your underwater video. With no command: serve.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -63,14 +63,14 @@ def _progress_log(title: str) -> Callable[..., None]:
     return log
 
 
-def run_job(workspace: "Workspace", request: "Request", scheduler: str | None = None) -> "Job":
+def run_job(workspace: Workspace, request: Request, scheduler: str | None = None) -> Job:
     from uwdash.jobs.runner import Runner
 
     with Runner(workspace, scheduler) as runner, progress_bar("Starting") as show:
         return runner.run(request, lambda progress: show(progress.fraction, progress.label))
 
 
-def require_success(job: "Job") -> "Job":
+def require_success(job: Job) -> Job:
     if job.status != "done":
         raise InputError(job.error or "The job was cancelled.")
     return job

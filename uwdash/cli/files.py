@@ -128,14 +128,14 @@ def count(
     print_table(("species", *measures), [(name, *(of[m] for m in measures)) for name, of in rows])
 
 
-def _frames(asked: list[str] | None, boxes: "Boxes", footage: "Footage | None") -> str | None:
+def _frames(asked: list[str] | None, boxes: Boxes, footage: Footage | None) -> str | None:
     """Those asked for, else those that the file states, else all of the footage."""
     if asked:
         return ",".join(asked)
     return f"1-{footage.frame_count}" if footage and not boxes.stated.frames else None
 
 
-def _footage(video: Path | None) -> "Footage | None":
+def _footage(video: Path | None) -> Footage | None:
     if video is None:
         return None
     from uwdash.formats.sequence import read_source
@@ -144,7 +144,7 @@ def _footage(video: Path | None) -> "Footage | None":
     return stated_footage(read_source(video))
 
 
-def _read(path: Path, footage: "Footage | None", **reading: Any) -> "Boxes":
+def _read(path: Path, footage: Footage | None, **reading: Any) -> Boxes:
     from uwdash.formats import read_annotations
     from uwdash.sequences import check_fit
 

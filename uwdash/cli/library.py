@@ -68,7 +68,7 @@ def add(
     print(f"Added {video.name}: {'; '.join(parts)}.")
 
 
-def _print_import_check(sequence: "Sequence") -> None:
+def _print_import_check(sequence: Sequence) -> None:
     from uwdash.alignment import check_alignment
 
     truth = sequence.truth.boxes if sequence.truth else None

@@ -79,7 +79,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     return values
 
 
-def take_detector(model: str | None, settings: dict[str, Any]) -> "DetectorConfig | None":
+def take_detector(model: str | None, settings: dict[str, Any]) -> DetectorConfig | None:
     """The detector's config. Its settings, `detector.KEY`, are taken out of `settings`."""
     keys = [key for key in settings if key.startswith("detector.")]
     if model is None:

@@ -117,7 +117,7 @@ def unbundle(
     print(f"The workspace now holds the bundle's {len(added.runs):,} runs.")
 
 
-def _everything_on(workspace: "Workspace", names: list[str]) -> "Selection":
+def _everything_on(workspace: Workspace, names: list[str]) -> Selection:
     from uwdash.workspace.records import Selection
 
     videos = [workspace.video(name) for name in names]

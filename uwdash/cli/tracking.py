@@ -59,7 +59,7 @@ def track(
 
 def _read(
     source: Path, detections: Path | None, detector: str | None, part: str | None, output: Path
-) -> "Sequence":
+) -> Sequence:
     """The footage, with its detections unless a detector is to find them."""
     from uwdash.formats.sequence import read_source
     from uwdash.sequences import read_sequence
@@ -73,9 +73,7 @@ def _read(
     return read_sequence(found, part=part, least_length=1)
 
 
-def _detections(
-    sequence: "Sequence", finder: "DetectorConfig | None", config: "TrackConfig"
-) -> "Boxes":
+def _detections(sequence: Sequence, finder: DetectorConfig | None, config: TrackConfig) -> Boxes:
     if finder is None:
         [read] = sequence.detections.values()
         for text in read.notes:
@@ -87,7 +85,7 @@ def _detections(
         return detect(sequence.footage, finder, config.steps(sequence.footage), progress)
 
 
-def _link(boxes: "Boxes", footage: "Footage", config: "TrackConfig") -> "Boxes":
+def _link(boxes: Boxes, footage: Footage, config: TrackConfig) -> Boxes:
     from uwdash.trackers.core.advice import explain_empty
     from uwdash.trackers.core.pipeline import track_footage
 
@@ -98,7 +96,7 @@ def _link(boxes: "Boxes", footage: "Footage", config: "TrackConfig") -> "Boxes":
     return tracks
 
 
-def _write(tracks: "Boxes", footage: "Footage", output: Path, format: str | None) -> None:
+def _write(tracks: Boxes, footage: Footage, output: Path, format: str | None) -> None:
     if options.is_overlay(output, format):
         from uwdash.video.overlay import write_overlay
 

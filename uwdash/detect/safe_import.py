@@ -45,11 +45,12 @@ def import_ultralytics() -> ModuleType:
     image_io = cv2.imread, cv2.imwrite, cv2.imshow
     with np.printoptions():
         ultralytics = import_extra("ultralytics")
+        import_module("ultralytics.utils")
     cv2.setNumThreads(threads)
     cv2.imread, cv2.imwrite, cv2.imshow = image_io
     if openmp is None:
         os.environ.pop("OMP_NUM_THREADS", None)
-    _set("utils.torch_utils", NUM_THREADS=torch.get_num_threads())
+    _set("utils.torch_utils", cpu_threads=lambda wanted: torch.get_num_threads())
 
     # The switches come too late if the user's own program has already imported ultralytics.
     _set("utils.checks", AUTOINSTALL=False, ONLINE=False)
@@ -69,7 +70,7 @@ def load_yolo(file: Path) -> Any:
     guard = getattr(_set("nn.tasks", SAFE_LOAD=True), "_SafeLoad", None)
     if file.suffix.lower() == ".onnx":
         import_extra("onnxruntime")
-    elif guard is None or not guard.restricted():
+    elif not getattr(guard, "SUPPORTED", False):
         raise InputError(
             f"{file.name} was not loaded: these versions of PyTorch and ultralytics would run "
             "any code that it holds. Upgrade both (PyTorch to 2.6 or later), or use an ONNX file."

@@ -192,7 +192,7 @@ def heat_map(cells: pd.DataFrame, metric: str) -> go.Figure:
     )
 
 
-def _label_sides(scores: "pd.Series[float]", rising: bool) -> list[str]:
+def _label_sides(scores: pd.Series[float], rising: bool) -> list[str]:
     """Where no other run can lie: quicker and better. Close neighbours take turns."""
     free, other = ("top left", "bottom right") if rising else ("bottom left", "top right")
     sides: list[str] = []

@@ -88,7 +88,7 @@ def row_axis(labels: list[str]) -> dict[str, Any]:
 
 
 def stacked_bars(
-    rows: "pd.DataFrame", colours: Mapping[str, str], labels: list[str], numbered: bool = False
+    rows: pd.DataFrame, colours: Mapping[str, str], labels: list[str], numbered: bool = False
 ) -> list[dict[str, Any]]:
     """Level bars for each of these metrics, one for each row."""
     return [

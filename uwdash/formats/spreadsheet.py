@@ -21,7 +21,7 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def table_csv(table: "pd.DataFrame") -> bytes:
+def table_csv(table: pd.DataFrame) -> bytes:
     """A table as a CSV file. Its index is written only when it has a name."""
 
     def safe(value: Any) -> Any:

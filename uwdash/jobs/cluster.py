@@ -24,7 +24,7 @@ class DaskWorkers:
             ) from None
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(f"No Dask scheduler answers at {address}.") from None
         self.died: tuple[type[BaseException], ...] = (KilledWorker,)
         self._remote: dict[Future[Any], Any] = {}

@@ -42,7 +42,7 @@ class AnnotatedVideo:
     basis: Basis
 
     @classmethod
-    def of(cls, workspace: Workspace, name: str, decoded: bool) -> "AnnotatedVideo":
+    def of(cls, workspace: Workspace, name: str, decoded: bool) -> AnnotatedVideo:
         video = workspace.video(name)
         basis = workspace.basis(video)
         if basis.truth is None:
@@ -53,13 +53,13 @@ class AnnotatedVideo:
     def truth(self) -> Boxes:
         return self.basis.prepare(self.artifacts.boxes("inputs", self.basis.truth or ""))
 
-    def steps(self, config: "TuneConfig") -> Frames:
+    def steps(self, config: TuneConfig) -> Frames:
         """The detection frames that a search can use: those in the span of the annotated ones."""
         span = self.basis.scored_frames.first, self.basis.scored_frames.last
         tracked = TrackConfig(tracker=config.tracker, stride=config.stride, span=span)
         return tracked.steps(self.footage)
 
-    def labelled(self) -> "LabelledVideo":
+    def labelled(self) -> LabelledVideo:
         from uwdash.detect.training import LabelledVideo
 
         return LabelledVideo(
@@ -101,7 +101,7 @@ def tune_work(workspace: Workspace, request: TuneRequest) -> Work:
     return _work_of(Task(title, function, config.trials * TRIAL_COST, detecting, records=marks))
 
 
-def tuned_config(result: "TuneResult") -> TrackConfig:
+def tuned_config(result: TuneResult) -> TrackConfig:
     """What a preset keeps of a search."""
     run = result.config.model_dump(include={"tracker", "stride", "scale"})
     return TrackConfig.checked(**run, parameters=result.best_parameters)
@@ -131,7 +131,7 @@ def _work_of(task: Task) -> Work:
 
 
 def _tune(
-    inputs: list[tuple[AnnotatedVideo, DetectionSource]], config: "TuneConfig", pulse: Pulse
+    inputs: list[tuple[AnnotatedVideo, DetectionSource]], config: TuneConfig, pulse: Pulse
 ) -> dict[str, Any]:
     from uwdash.tuning import TuningVideo, tune
 

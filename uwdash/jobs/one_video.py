@@ -19,7 +19,7 @@ def needs_detector(sets_of_detections: int) -> bool:
     return sets_of_detections != 1
 
 
-def with_defaults(config: "TrackConfig", detector: "DetectorConfig | None") -> "TrackConfig":
+def with_defaults(config: TrackConfig, detector: DetectorConfig | None) -> TrackConfig:
     """Imported detections are left to the tracker, so that it gives its published results."""
     if detector is None:
         return config

@@ -57,5 +57,5 @@ def read_pulse(file: Path) -> tuple[float, str] | None:
     try:
         fraction, mark = file.read_text().split()
         return float(fraction), mark
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

@@ -41,7 +41,7 @@ class Runner:
         self._queued: set[str] = set()
         self._lock = threading.Lock()
 
-    def __enter__(self) -> "Runner":
+    def __enter__(self) -> Runner:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -28,7 +28,7 @@ def job_progress(workspace: Workspace, job: Job) -> JobProgress:
         return JobProgress(fraction=1.0, seconds_left=0.0)
     try:
         return JobProgress.model_validate_json((job_folder(workspace, job.id) / "all").read_bytes())
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         return JobProgress()
 
 

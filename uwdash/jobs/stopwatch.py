@@ -3,11 +3,8 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from numba.core import event
-
-Result = TypeVar("Result")
 
 QUICK_SECONDS = 0.5
 
@@ -50,7 +47,7 @@ class Stopwatch:
         return time.process_time() - _compiling.seconds, video.decode_seconds() if video else 0.0
 
 
-def timed_warm(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
+def timed_warm[Result](work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
     """Quick work that was the first of its kind in this process is timed a second time.
 
     Imports and set-up would otherwise outweigh a tracker that needs a few milliseconds.

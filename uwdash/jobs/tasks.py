@@ -23,7 +23,7 @@ class Task:
     """Runs in a worker, so it must pickle. It writes artifacts, and never the catalog."""
     weight: float = 1.0
     """A rough guess at its seconds, for the time left."""
-    after: Sequence["Task"] = ()
+    after: Sequence[Task] = ()
     all_cores: bool = False
     records: Callable[[Any], Iterable[Record]] = lambda result: ()
     """What to put in the catalog when it is done."""

@@ -26,7 +26,7 @@ class Search:
     """Each video's `footage_key`, with the frames."""
 
     @classmethod
-    def of(cls, result: dict[str, Any]) -> "Search":
+    def of(cls, result: dict[str, Any]) -> Search:
         """From the JSON of a `TuneResult`."""
         best, defaults = result["best_parameters"], result["trials"][0]["parameters"]
         return cls(

@@ -30,7 +30,7 @@ Column = Labels | OptionalIds | NDArray[Any]
 Columns = dict[str, Column]
 
 
-def to_pandas(columns: Columns) -> "pd.DataFrame":
+def to_pandas(columns: Columns) -> pd.DataFrame:
     import pandas as pd
 
     def converted(column: Column) -> Any:
@@ -45,14 +45,14 @@ def to_pandas(columns: Columns) -> "pd.DataFrame":
 
 
 @lru_cache(maxsize=16)
-def _categories(names: tuple[str, ...]) -> "pd.CategoricalDtype":
+def _categories(names: tuple[str, ...]) -> pd.CategoricalDtype:
     """Kept, because on a short video making these takes as long as the scoring."""
     import pandas as pd
 
     return pd.CategoricalDtype(pd.Index(names, dtype="str"))
 
 
-def to_arrow(columns: Columns) -> "pa.Table":
+def to_arrow(columns: Columns) -> pa.Table:
     # From buffers, because `pa.array` imports pandas.
     import pyarrow as pa
 

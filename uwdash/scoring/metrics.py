@@ -50,7 +50,7 @@ def hota(tp: NDArray[np.float64], association: NDArray[np.float64], boxes: Any) 
 
 def _added(totals: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Totals:
     rows = [[part[name] for name in names] for part in totals] or [[0] * len(names)]
-    sums = dict(zip(names, map(sum, zip(*rows, strict=True)), strict=True))
+    sums: Totals = dict(zip(names, map(sum, zip(*rows, strict=True)), strict=True))
     curves = np.array([[part[name] for name in HOTA_SUMS] for part in totals], np.float64)
     sums["hota"] = curves.reshape(-1, len(HOTA_SUMS), len(HOTA_THRESHOLDS)).sum(0)
     return sums

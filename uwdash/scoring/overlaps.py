@@ -28,7 +28,7 @@ class Overlaps:
     """Ascending."""
     link_track: Ints
 
-    def where(self, wanted: Mask) -> "Overlaps":
+    def where(self, wanted: Mask) -> Overlaps:
         pairs = np.flatnonzero(wanted)
         return Overlaps(
             self.truth,
@@ -45,7 +45,7 @@ class Overlaps:
     def frame(self) -> Ints:
         return self.truth.boxes.frame[self.truth_row]
 
-    def rightly_named(self) -> "Overlaps":
+    def rightly_named(self) -> Overlaps:
         same = self.truth.species[self.link_animal] == self.tracks.species[self.link_track]
         return self if same.all() else self.where(same[self.link])
 

@@ -57,30 +57,30 @@ class ScoreResult:
         return count_errors(overlaps.truth, overlaps.tracks, len(self.frames), line, area)
 
     @cached_property
-    def event_columns(self) -> "pa.Table":
+    def event_columns(self) -> pa.Table:
         """`events` in Arrow, which does not import pandas. The next two are alike."""
         return to_arrow(event_table(self._found))
 
     @cached_property
-    def animal_columns(self) -> "pa.Table":
+    def animal_columns(self) -> pa.Table:
         return to_arrow(animal_table(self._found))
 
     @cached_property
-    def track_columns(self) -> "pa.Table":
+    def track_columns(self) -> pa.Table:
         return to_arrow(track_table(self._found))
 
     @cached_property
-    def events(self) -> "pd.DataFrame":
+    def events(self) -> pd.DataFrame:
         """A row for each match, false positive, miss and identity switch."""
         return to_pandas(event_table(self._found))
 
     @cached_property
-    def animals(self) -> "pd.DataFrame":
+    def animals(self) -> pd.DataFrame:
         """A row for each true animal."""
         return to_pandas(animal_table(self._found))
 
     @cached_property
-    def tracks(self) -> "pd.DataFrame":
+    def tracks(self) -> pd.DataFrame:
         """A row for each scored track."""
         return to_pandas(track_table(self._found))
 

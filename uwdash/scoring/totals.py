@@ -57,8 +57,8 @@ def _found(evaluation: Evaluation) -> Sums:
     for cause, name in enumerate(CAUSES.values()):
         columns[name] = _by_species(evaluation, false_species[false.cause == cause])
     matched_species = truth.boxes.species[clear.matches.truth_row]
-    columns["iou_sum"] = np.bincount(matched_species, clear.matches.iou, len(columns["tp"]))
-    return columns
+    iou_sum = np.bincount(matched_species, clear.matches.iou, len(columns["tp"]))
+    return {**columns, "iou_sum": iou_sum}
 
 
 def _judged(evaluation: Evaluation) -> Sums:

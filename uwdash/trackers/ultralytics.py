@@ -35,7 +35,10 @@ WHEN_MISSING = (
     "The ultralytics trackers are not installed. "
     "Install uwdash with its `detect` extra, as the README describes."
 )
+OWN = "ultralytics-tracker"
+"""Their own design. It also weighs species and elapsed time, and reads colours from the image."""
 TITLES = {
+    OWN: "Ultralytics Tracker",
     "botsort": "BoT-SORT",
     "bytetrack": "ByteTrack",
     "deepocsort": "Deep OC-SORT",
@@ -45,7 +48,7 @@ TITLES = {
 }
 _SCORES = ("track_high_thresh", "track_low_thresh", "new_track_thresh")
 _AGES = ("delta_t", "min_track_len", "occ_reappear_window", "active_occ_to_lost_thresh")
-_TUNED = {"match_thresh": (0.5, 0.99), "inertia": (0, 0.5), "delta_t": (1, 7)}
+_TUNED = {"match_thresh": (0.5, 0.99), "inertia": (0, 0.5), "delta_t": (1, 7), "max_age": (0.5, 30)}
 _COMMENT = re.compile(r"^(\w+):.*?# (?:\(\w+\) )?(.+)$", re.MULTILINE)
 CameraMethod = Literal["sparseOptFlow", "orb", "sift", "ecc", "none"]
 
@@ -58,19 +61,30 @@ class UltralyticsParameters(TrackerParameters):
         return vars(self)["appearance"] if vars(self).get("with_reid") else None
 
 
-def run(kind: str, given: TrackerInput, parameters: UltralyticsParameters) -> Boxes:
+class OwnParameters(TrackerParameters):
+    start_thresholds: ClassVar[tuple[str, ...]] = ("track_low_thresh",)
+
+
+def run(kind: str, given: TrackerInput, parameters: TrackerParameters) -> Boxes:
     if parameters.appearance_model() and given.embeddings is None:
         raise InputError("with_reid needs the video, and there is none.")
     # With the model "auto", they take embeddings from the caller and download nothing.
     settings = SimpleNamespace(**parameters.model_dump(), tracker_type=kind, model="auto")
     tracker = _tracker_classes()[kind](args=settings)
-    seen = given.detections
+    seen, results = given.detections, import_module("ultralytics.engine.results")
     starts = np.append(np.searchsorted(seen.frame, given.steps), len(seen))
-    images = _images(given, getattr(settings, "gmc_method", "none"))
+    images = _images(given, kind == OWN or getattr(settings, "gmc_method", "none") != "none")
+    size = given.footage.size or seen.xyxy[:, 2:].max(axis=0, initial=1)
+    update = partial(_update_own if kind == OWN else _update, tracker, given)
     found = [np.empty((0, 7))]
     for step, (frame, image) in enumerate(zip(given.steps, images, strict=False)):
-        if len(rows := _update(tracker, given, starts[step], starts[step + 1], image)):
-            found.append(np.column_stack([rows, np.full(len(rows), frame)]))
+        shape = size[::-1] if image is None else image.shape[:2]
+        zoom, rows = np.tile(np.divide(shape[::-1], size), 2), slice(starts[step], starts[step + 1])
+        columns = [seen.xyxy[rows] * zoom, seen.confidence[rows], seen.species[rows]]
+        boxes = results.Boxes(np.column_stack(columns).astype(np.float32), shape)
+        tracks, sources = update(boxes, image, rows)
+        frames = np.full(len(tracks), frame)
+        found.append(np.column_stack([tracks[:, :4] / zoom, tracks[:, 4], sources, frames]))
         given.progress((step + 1) / len(given.steps))
     table = np.concatenate(found)
     ids, row, frames = table[:, 4:].astype(np.int64).T
@@ -91,27 +105,27 @@ def _tracker_classes() -> Any:
     return import_module("ultralytics.trackers.track").TRACKER_MAP
 
 
-def _update(tracker: Any, given: TrackerInput, first: int, end: int, image: Any) -> Floats:
-    """Step once. Returns each track's corners, its id, and the row of its latest detection."""
-    seen, size = given.detections, given.footage.size or (1, 1)
-    zoom = np.ones(4) if image is None else np.tile(np.divide(image.shape[1::-1], size), 2)
+def _update(
+    tracker: Any, given: TrackerInput, boxes: Any, image: Any, rows: slice
+) -> tuple[Floats, Floats]:
+    """Step once. Returns ultralytics' table of tracks, and the row of each one's last detection."""
     # The row travels in the class column, which matching ignores, and which is only a float32.
-    columns = [
-        seen.xyxy[first:end] * zoom,
-        seen.confidence[first:end],
-        np.arange(first, end) % 2**24,
-    ]
-    boxes = import_module("ultralytics.engine.results").Boxes(
-        np.column_stack(columns).astype(np.float32), size[::-1]
-    )
-    looks = None if given.embeddings is None else given.embeddings[first:end].copy()
+    boxes.data[:, -1] = np.arange(rows.start, rows.stop) % 2**24
+    looks = None if given.embeddings is None else given.embeddings[rows].copy()
     tracks = np.asarray(tracker.update(boxes, image, feats=looks), np.float64).reshape(-1, 8)
-    return np.column_stack([tracks[:, :4] / zoom, tracks[:, 4], end - (end - tracks[:, 6]) % 2**24])
+    return tracks, rows.stop - (rows.stop - tracks[:, 6]) % 2**24
 
 
-def _images(given: TrackerInput, camera_method: str) -> Iterator[Any]:
-    """The image of each step, decoded only if the tracker will measure the camera's motion."""
-    if camera_method == "none" or given.footage.video is None:
+def _update_own(
+    tracker: Any, given: TrackerInput, boxes: Any, image: Any, rows: slice
+) -> tuple[Floats, Floats]:
+    tracks = tracker.update(boxes, image, dt=given.stride / given.footage.fps).astype(np.float64)
+    return tracks, rows.start + tracks[:, 7]
+
+
+def _images(given: TrackerInput, wanted: bool) -> Iterator[Any]:
+    """The image of each step, decoded only if the tracker will look at it."""
+    if not wanted or given.footage.video is None:
         return repeat(None)
     from uwdash.video import read_frames
 
@@ -129,7 +143,8 @@ def _field(name: str, default: Any, description: str) -> tuple[Any, Any]:
         return type(default), parameter(
             default, description, tune=name in ("fuse_score", "use_byte")
         )
-    tune, most = _TUNED.get(name, False), 100_000 if isinstance(default, int) else 10
+    tune = _TUNED.get(name, False)
+    most = 100_000 if isinstance(default, int) or name == "max_age" else 10
     return type(default), parameter(
         default, description, tune=tune, steps=name in _AGES, ge=0, le=most
     )
@@ -145,17 +160,20 @@ def _tracker(file: Path) -> Tracker:
     fields: dict[str, Any] = {
         name: _field(name, default, comments.get(name, name)) for name, default in defaults.items()
     }
-    if "with_reid" in fields:
+    if kind == OWN:
+        fields["with_reid"] = bool, parameter(defaults["with_reid"], "Compare animals' colours.")
+    elif "with_reid" in fields:
         fields["appearance"] = str, parameter(COLOUR_TEXTURE, "The appearance model of with_reid.")
     title = TITLES.get(kind, kind)
     summary = f"{title} as ultralytics ships it."
     if can_see := bool({"gmc_method", "with_reid"} & fields.keys()):
         summary += " Camera compensation and appearance work only where there is a video."
+    base = OwnParameters if kind == OWN else UltralyticsParameters
     return Tracker(
-        f"ultralytics-{file.stem}",
-        f"{title} (ultralytics)",
+        f"ultralytics-{file.stem.removeprefix('ultralytics-')}",
+        title if kind == OWN else f"{title} (ultralytics)",
         summary,
-        create_model(f"Ultralytics{kind.title()}", __base__=UltralyticsParameters, **fields),
+        create_model(f"Ultralytics{kind.title()}", __base__=base, **fields),
         partial(run, kind),
         video="optional" if can_see else "unused",
         libraries=("ultralytics",),

@@ -94,10 +94,10 @@ class Budget:
 
 def _search(
     value: Callable[[Mapping[str, Any]], float],
-    space: "dict[str, BaseDistribution]",
+    space: dict[str, BaseDistribution],
     defaults: dict[str, Any],
     budget: Budget,
-) -> "tuple[Study, list[Trial]]":
+) -> tuple[Study, list[Trial]]:
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -122,13 +122,13 @@ def _search(
     return study, trials
 
 
-def _metrics(results: "Sequence[ScoreResult]") -> dict[str, Any]:
+def _metrics(results: Sequence[ScoreResult]) -> dict[str, Any]:
     return pool([result.headline_totals for result in results], species=False)
 
 
 def _side_by_side(
-    benches: "Sequence[Bench]", best: Mapping[str, Any], config: TuneConfig
-) -> "tuple[Scores, Interval | None]":
+    benches: Sequence[Bench], best: Mapping[str, Any], config: TuneConfig
+) -> tuple[Scores, Interval | None]:
     tuned, default = ([bench.score(values) for bench in benches] for values in (best, {}))
     tuned_metrics, default_metrics = _metrics(tuned), _metrics(default)
     scores = Scores(
@@ -151,7 +151,7 @@ def _side_by_side(
     return scores, difference.interval if difference else None
 
 
-def _importances(study: "Study", trials: Sequence[Trial]) -> dict[str, float]:
+def _importances(study: Study, trials: Sequence[Trial]) -> dict[str, float]:
     """PED-ANOVA: how much each parameter's values differ between the best trials and all."""
     import optuna
 

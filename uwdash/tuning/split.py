@@ -26,7 +26,7 @@ class Part:
     video: TuningVideo
 
     @classmethod
-    def of(cls, video: TuningVideo, first: int = 1, last: int | None = None) -> "Part":
+    def of(cls, video: TuningVideo, first: int = 1, last: int | None = None) -> Part:
         last = last or video.footage.frame_count
         frames = video.scored_frames & FrameRanges.span(first, last)
         return cls(replace(video, truth=video.truth.between(first, last), frames=frames))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -18,8 +18,6 @@ from uwdash.ui.forms import model_form, widget_key
 from uwdash.ui.site import site
 from uwdash.ui.text import plain
 from uwdash.workspace.records import Job, Video
-
-Number = TypeVar("Number", int, float)
 
 _STRIDE_HELP = "The tracker gets detections on every Nth frame. Type any other whole number."
 _SCALE_HELP = "The size at which a tracker sees the image. Type any other number up to 1."
@@ -127,7 +125,7 @@ def _given(preset: Grid, tracker: str) -> dict[str, Any]:
     return {name.removeprefix(f"{tracker}."): value for name, value in preset.parameters.items()}
 
 
-def _numbers(
+def _numbers[Number: (int, float)](
     label: str,
     key: str,
     kind: Callable[[str], Number],

@@ -33,7 +33,7 @@ class Settings:
                 raise InputError(f"The video folder {folder} does not exist.")
 
     @classmethod
-    def from_environment(cls, host: str = "127.0.0.1", port: int = 8501) -> "Settings":
+    def from_environment(cls, host: str = "127.0.0.1", port: int = 8501) -> Settings:
         """For a server that was started by another program, which chose the address."""
         variable = os.environ.get
         folders = variable("UWDASH_VIDEO_FOLDER", "").split(os.pathsep)

@@ -39,7 +39,7 @@ class Site:
         self._lock = threading.Lock()
 
     @property
-    def runner(self) -> "Runner":
+    def runner(self) -> Runner:
         # Loaded on first use, so that the server listens without waiting for it.
         from uwdash.jobs.runner import Runner
 

@@ -15,16 +15,13 @@ Call these outside fragments: the link is made at the end of a full run of the p
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 import streamlit as st
 
 from uwdash.resources import PAGES
 from uwdash.ui.text import plain
-
-Option = TypeVar("Option")
-Number = TypeVar("Number", int, float)
 
 SCOPE_KEYS = (
     *("pin", "tag", "videos", "truth", "iou", "protocol", "match_species"),
@@ -48,7 +45,7 @@ class _State:
     ended: bool = False
 
 
-def choose(
+def choose[Option](
     label: str,
     key: str,
     options: Iterable[Option] | Mapping[Option, str],
@@ -67,7 +64,7 @@ def choose(
     return chosen
 
 
-def choose_many(
+def choose_many[Option](
     label: str,
     key: str,
     options: Iterable[Option] | Mapping[Option, str],
@@ -87,7 +84,7 @@ def choose_many(
     return chosen
 
 
-def buttons(
+def buttons[Option](
     label: str,
     key: str,
     options: Iterable[Option] | Mapping[Option, str],
@@ -124,7 +121,7 @@ def toggle(label: str, key: str, default: bool = False, **details: Any) -> bool:
     return chosen
 
 
-def number(
+def number[Number: (int, float)](
     label: str,
     key: str,
     default: Number,
@@ -151,7 +148,9 @@ def get(key: str, default: str = "") -> str:
     return show(key, default if stored is None else stored)
 
 
-def get_number(key: str, default: Number, low: Number, high: Number, label: str = "") -> Number:
+def get_number[Number: (int, float)](
+    key: str, default: Number, low: Number, high: Number, label: str = ""
+) -> Number:
     """A number that has no widget, such as the player's frame. It goes into the link."""
     stored = _stored(key)
     try:
@@ -170,7 +169,7 @@ def get_many(key: str) -> list[str] | None:
     return None if stored is None else [unquote(item) for item in stored.split(",") if item]
 
 
-def show(key: str, value: Option) -> Option:
+def show[Option](key: str, value: Option) -> Option:
     """Put a value into this page's link, without keeping it for later."""
     _state().shown[key] = encode(value)
     return value
@@ -271,11 +270,13 @@ def _store(page: str, values: Mapping[str, Any]) -> set[tuple[str, str]]:
     return {_place(page, key) for key, value in values.items() if value is not None}
 
 
-def _labels(options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option, str]:
+def _labels[Option](options: Iterable[Option] | Mapping[Option, str]) -> Mapping[Option, str]:
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _one_of(options: Iterable[Option], label: str, key: str, default: Option | None) -> Option:
+def _one_of[Option](
+    options: Iterable[Option], label: str, key: str, default: Option | None
+) -> Option:
     by_text, text = {encode(option): option for option in options}, _stored(key)
     if text in by_text:
         return by_text[text]

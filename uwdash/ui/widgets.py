@@ -38,12 +38,12 @@ def empty_state(message: str, page: str | None = None, action: str = "") -> None
 
 
 def table(
-    rows: "pd.DataFrame",
+    rows: pd.DataFrame,
     name: str,
     columns: Mapping[str, Any] | None = None,
     static: bool | None = None,
     caption: str = "",
-    exported: "pd.DataFrame | None" = None,
+    exported: pd.DataFrame | None = None,
     **details: Any,
 ) -> Any:
     """A table that downloads as `name`.csv. Each name may occur once on a page.
@@ -86,7 +86,7 @@ def table(
     return selection
 
 
-def _italic_species(rows: "pd.DataFrame") -> Any:
+def _italic_species(rows: pd.DataFrame) -> Any:
     from uwdash.figures.tables import SPECIES_COLUMNS, is_species
 
     named = [column for column in SPECIES_COLUMNS if column in rows]
@@ -104,7 +104,7 @@ def metric_column(metric: str, **details: Any) -> Any:
     )
 
 
-def chart(figure: "go.Figure", name: str, wide: bool = False, **details: Any) -> Any:
+def chart(figure: go.Figure, name: str, wide: bool = False, **details: Any) -> Any:
     """A figure that downloads as `name`.svg or .png. Each name may occur once on a page.
 
     On a phone, a `wide` one scrolls sideways instead of being squeezed. Other arguments, such as

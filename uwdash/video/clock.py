@@ -3,9 +3,6 @@
 import threading
 import time
 from collections.abc import Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 _lock = threading.Lock()
 _seconds = 0.0
@@ -16,7 +13,7 @@ def decode_seconds() -> float:
     return _seconds
 
 
-def timed(items: Iterator[Item], threaded: bool) -> Iterator[Item]:
+def timed[Item](items: Iterator[Item], threaded: bool) -> Iterator[Item]:
     """Charge the making of each item to decoding.
 
     A decoder's threads work ahead while the caller holds a frame. So `threaded` decoding is

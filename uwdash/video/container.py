@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -23,7 +24,7 @@ _OPTIONS = {
 def open_video(path: Path, threads: int = 1) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     try:
         name = f"file:{path.resolve()}"
-        with av.open(name, container_options=_OPTIONS, metadata_errors="replace") as container:
+        with av.open(name, container_options=_OPTIONS) as container:
             yield container, _main_stream(container, path, threads)
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -38,15 +39,19 @@ def _main_stream(container: InputContainer, path: Path, threads: int) -> av.Vide
     streams = [
         stream
         for stream in container.streams.video
-        if stream.codec_context and not stream.disposition & Disposition.attached_pic
+        if stream.cctx and not stream.disposition & Disposition.attached_pic
     ]
     if not streams:
         raise InputError(f"{path.name} holds no video that can be decoded, or is cut short.")
-    stream = max(streams, key=lambda stream: stream.width * stream.height)
-    check_size((stream.width, stream.height), path)
-    stream.codec_context.thread_count = threads
-    stream.codec_context.thread_type = "AUTO"
+    stream = max(streams, key=lambda stream: stream.cctx.width * stream.cctx.height)
+    check_size((stream.cctx.width, stream.cctx.height), path)
+    stream.cctx.thread_count = threads
+    stream.cctx.thread_type = "AUTO"
     return stream
+
+
+def fraction(stated: av.AVRational, otherwise: float = 1) -> Fraction:
+    return Fraction(stated.num, stated.den) if stated else Fraction(otherwise)
 
 
 def check_size(size: tuple[int, int], path: Path) -> None:

@@ -43,7 +43,7 @@ class VideoWriter:
         )
         options = {"crf": str(quality), "preset": preset, "g": str(keyframe_distance)}
         self._stream = self._container.add_stream("libx264", exact_rate(fps), options)
-        encoder = self._stream.codec_context
+        encoder = self._stream.cctx
         encoder.width, encoder.height = (side + side % 2 for side in size)
         encoder.pix_fmt, encoder.color_range = "yuv420p", ColorRange.MPEG
         encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
@@ -58,8 +58,8 @@ class VideoWriter:
             image = np.pad(image, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
         frame = self._converter.reformat(
             av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), "bgr24"),
-            self._stream.width,
-            self._stream.height,
+            self._stream.cctx.width,
+            self._stream.cctx.height,
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from uwdash.errors import InputError
 from uwdash.footage import DEFAULT_FPS
-from uwdash.video.container import check_size, decoded, open_video
+from uwdash.video.container import check_size, decoded, fraction, open_video
 from uwdash.video.pixels import Image, Size
 from uwdash.video.seeking import wanted_frames
 from uwdash.video.timeline import Timeline, read_timeline
@@ -42,8 +42,8 @@ class VideoFile:
                 raise InputError(f"{path.name} has no frame that can be decoded.")
             head = [first.pts, *(frame.pts for frame in islice(frames, _FRAMES_CHECKED - 1))]
             size, turns = (first.width, first.height), round(first.rotation / 90) % 4
-            aspect = Fraction(stream.sample_aspect_ratio or 1)
-            stated_rate = Fraction(stream.guessed_rate or stream.average_rate or DEFAULT_FPS)
+            aspect = fraction(stream.sample_aspect_ratio)
+            stated_rate = fraction(stream.guessed_rate or stream.average_rate, DEFAULT_FPS)
         check_size(size, path)
         if turns % 2:
             size, aspect = (size[1], size[0]), 1 / aspect

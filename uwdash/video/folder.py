@@ -66,7 +66,7 @@ def _natural_order(file: Path) -> tuple[list[str | int], str]:
 def _read_image(file: Path) -> Image:
     try:
         image = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR)
-    except (OSError, cv2.error):
+    except OSError, cv2.error:
         image = None
     if image is None:
         raise InputError(f"{file.name} cannot be read as an image.")

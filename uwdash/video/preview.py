@@ -57,14 +57,12 @@ def all_frames(video: Video, size: Size, progress: Progress) -> Iterator[tuple[i
 
 def _is_browser_format(video: VideoFile) -> bool:
     with open_video(video.path) as (container, stream):
-        codec = stream.codec_context
+        codec = stream.cctx
         return (
             "mp4" in container.format.name
             and container.metadata.get("major_brand", "qt").strip() != "qt"
             and len(container.streams.video) == 1
-            and all(
-                sound.codec_context and sound.name == "aac" for sound in container.streams.audio
-            )
+            and all(sound.cctx and sound.name == "aac" for sound in container.streams.audio)
             and codec.name == "h264"
             and codec.profile in _BROWSER_PROFILES
             and codec.pix_fmt in ("yuv420p", "yuvj420p")

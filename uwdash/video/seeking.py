@@ -80,13 +80,13 @@ def _needed_frames(
     # H.264 marks the frames that no other depends on, often half of them.
     can_skip = (
         timeline.packet_a_frame
-        and stream.codec_context.name == "h264"
+        and stream.cctx.name == "h264"
         and len(stamps) < len(timeline.stamps)
     )
     for packet in packets:
         if can_skip and packet.pts is not None:
             wanted = stamps[stamps.searchsorted(packet.pts, "right") - 1] == packet.pts
-            stream.codec_context.skip_frame = "DEFAULT" if wanted else "NONREF"
+            stream.cctx.skip_frame = "DEFAULT" if wanted else "NONREF"
         yield from decode_packet(stream, packet)
 
 

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from uwdash.errors import InputError
-from uwdash.video.container import decoded, open_video
+from uwdash.video.container import decoded, fraction, open_video
 
 _PREDICTED_CODECS = ("h264", "hevc", "av1", "vp9", "mpeg2video")
 _LARGEST_PLACEHOLDER = 19
@@ -53,12 +53,12 @@ def read_timeline(path: Path, head: list[int | None], stated_rate: Fraction) -> 
 def _times_are_guessed(container: InputContainer, stream: av.VideoStream) -> bool:
     """Some formats do not say when reordered frames show. FFmpeg guesses, anew after each seek."""
     is_untimed = container.format.name in ("avi", "mpeg", "mpegvideo", "h264", "hevc", "m4v")
-    return is_untimed and stream.codec_context.has_b_frames
+    return is_untimed and stream.cctx.has_b_frames
 
 
 def _each_packet_shows(stream: av.VideoStream) -> bool:
     """Some codecs have packets that give no frame, such as VP8's hidden ones."""
-    codec = stream.codec_context.codec
+    codec = stream.cctx.codec
     if codec.canonical_name == "mpeg4":
         sizes = [entry.size for entry in stream.index_entries]
         return min(sizes, default=0) > _LARGEST_PLACEHOLDER
@@ -86,7 +86,7 @@ def _from_table(container: InputContainer, stream: av.VideoStream, path: Path) -
     tail = sorted(packet.pts or 0 for packet in packets if not packet.is_discard)
     if not tail or tail != stamps[-len(tail) :].tolist():
         return None
-    return Timeline(stamps, np.unique(keyframes), Fraction(stream.time_base or 1), True)
+    return Timeline(stamps, np.unique(keyframes), fraction(stream.time_base), True)
 
 
 def _from_packets(container: InputContainer, stream: av.VideoStream, path: Path) -> Timeline | None:
@@ -112,7 +112,7 @@ def _from_packets(container: InputContainer, stream: av.VideoStream, path: Path)
     ordered = np.unique(stamps)
     if len(ordered) < len(stamps):
         return None
-    return Timeline(ordered, np.array(keyframes), Fraction(stream.time_base or 1), True)
+    return Timeline(ordered, np.array(keyframes), fraction(stream.time_base), True)
 
 
 def _ends_early(container: InputContainer, stream: av.VideoStream, end: float, frames: int) -> bool:
@@ -133,7 +133,7 @@ def _cut_short(path: Path) -> InputError:
 def _from_decoding(path: Path, stated_rate: Fraction) -> Timeline:
     with open_video(path, threads=0) as (container, stream):
         frames = [(frame.pts, frame.key_frame) for frame in decoded(container, stream)]
-        time_base = Fraction(stream.time_base or 1)
+        time_base = fraction(stream.time_base)
         can_seek = not _times_are_guessed(container, stream)
     stamps = np.array([stamp for stamp, _ in frames if stamp is not None], np.int64)
     if not can_seek or len(stamps) < len(frames) or np.any(np.diff(stamps) <= 0):

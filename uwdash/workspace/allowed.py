@@ -65,7 +65,7 @@ def check_model_name(name: str | None) -> None:
 
 
 def check_models(
-    configs: Iterable["TrackConfig"] = (), detector: "DetectorConfig | None" = None
+    configs: Iterable[TrackConfig] = (), detector: DetectorConfig | None = None
 ) -> None:
     """Call it on whatever a web user has configured, before the run is planned."""
     names = {config.typed_parameters.appearance_model() for config in configs}

@@ -84,7 +84,7 @@ def import_bundle(workspace: Workspace, file: Path) -> Manifest:
                 raise InputError(f"{file.name} unpacks to over {limits.UNPACKED_BYTES >> 30} GiB.")
             _unpack(archive, dict(zip(files, members, strict=True)))
             workspace.catalog.commit(_new_records(workspace, manifest))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError, NotImplementedError):
+    except zipfile.BadZipFile, zlib.error, KeyError, ValidationError, NotImplementedError:
         raise InputError(
             f"{file.name} is not a whole uwdash bundle, or it comes from a newer uwdash."
         ) from None

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 from filelock import FileLock
@@ -19,9 +19,6 @@ from uwdash.errors import InputError, NotFoundError
 from uwdash.files import replacing
 from uwdash.workspace.records import Record, VideoRecord
 from uwdash.workspace.schema import MIGRATIONS
-
-AnyRecord = TypeVar("AnyRecord", bound=Record)
-OfVideo = TypeVar("OfVideo", bound=VideoRecord)
 
 OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -41,14 +38,14 @@ class Catalog:
         self._tables: dict[str, tuple[bytes, dict[str, Any], dict[str, list[Any]]]] = {}
         self._migrate()
 
-    def all(self, kind: type[AnyRecord]) -> Mapping[str, AnyRecord]:
+    def all[Kind: Record](self, kind: type[Kind]) -> Mapping[str, Kind]:
         """Every record of a kind by id, oldest first."""
         return self._table(kind)[0]
 
-    def of_video(self, kind: type[OfVideo], video_id: str) -> list[OfVideo]:
+    def of_video[Kind: VideoRecord](self, kind: type[Kind], video_id: str) -> list[Kind]:
         return list(self._table(kind)[1].get(video_id, ()))
 
-    def get(self, kind: type[AnyRecord], id: str) -> AnyRecord:
+    def get[Kind: Record](self, kind: type[Kind], id: str) -> Kind:
         if record := self.all(kind).get(id):
             return record
         raise NotFoundError(f"This workspace has no {kind.noun} {id!r}. It may have been deleted.")
@@ -90,7 +87,9 @@ class Catalog:
         file = self._revision_file(table)
         return file.read_bytes() if file.exists() else b"unwritten"
 
-    def _table(self, kind: type[AnyRecord]) -> tuple[dict[str, AnyRecord], dict[str, list[Any]]]:
+    def _table[Kind: Record](
+        self, kind: type[Kind]
+    ) -> tuple[dict[str, Kind], dict[str, list[Any]]]:
         held = self._tables.get(kind.table)
         if held is None or not held[0] or held[0] != self._revision(kind.table):
             with self._connect(read_only=True) as database:

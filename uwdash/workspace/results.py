@@ -76,13 +76,13 @@ def table_file(artifacts: Artifacts, key: str, table: ScoreTable) -> Path:
     return artifacts.path("scores", key, f".{table}.parquet")
 
 
-def score_table(workspace: Workspace, score: Score, table: ScoreTable) -> "pd.DataFrame":
+def score_table(workspace: Workspace, score: Score, table: ScoreTable) -> pd.DataFrame:
     """Shared between callers: do not change it."""
     return _read_table(table_file(workspace.artifacts, score.artifact, table))
 
 
 @lru_cache(8)
-def _read_table(file: Path) -> "pd.DataFrame":
+def _read_table(file: Path) -> pd.DataFrame:
     import pandas as pd
 
     return pd.read_parquet(file)

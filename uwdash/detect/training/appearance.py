@@ -146,7 +146,7 @@ def _varied(crop: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.
     import cv2
 
     sides = np.array(crop.shape[1::-1])
-    zoom = random.lognormal(0, 0.07, 2) * (random.choice([-1, 1]), 1)
+    zoom = random.lognormal(0, 0.07, 2) * [int(random.choice([-1, 1])), 1]
     shift = sides * ((1 - zoom) / 2 + random.normal(0, 0.04, 2))
     warp = np.column_stack([np.diag(zoom), shift])
     moved = cv2.warpAffine(crop, warp, crop.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)

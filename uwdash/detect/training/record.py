@@ -44,7 +44,7 @@ def trained_on(model: str | Path) -> set[str]:
             record = json.loads(path.read_text("utf-8"))
             if record["weights"] == content_hash(file):
                 hashes.update(record["trained_on"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             continue  # Another program's file.
     return hashes
 

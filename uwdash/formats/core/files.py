@@ -26,11 +26,11 @@ class File:
     size: int
     load: Callable[[int], bytes]
     """Gives the first so many bytes."""
-    near: Callable[[PurePath, str], list["File"]]
+    near: Callable[[PurePath, str], list[File]]
     """Gives the files in a folder of the same disk or archive whose names fit a pattern."""
 
     @classmethod
-    def on_disk(cls, path: Path) -> "File":
+    def on_disk(cls, path: Path) -> File:
         def load(count: int) -> bytes:
             with path.open("rb") as stream:
                 return stream.read(count)
@@ -86,7 +86,7 @@ class File:
             raise InputError(
                 f"{self.name}, line {error.lineno}: the JSON is damaged or cut short ({error.msg})."
             ) from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise InputError(f"{self.name}: the JSON holds a value that is too large.") from None
 
     @property

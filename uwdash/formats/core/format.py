@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from uwdash.boxes import Boxes
 from uwdash.errors import InputError
@@ -15,7 +15,6 @@ from uwdash.formats.core.files import File
 from uwdash.formats.core.rows import Rows
 
 Role = Literal["truth", "tracks", "detections"]
-Part = TypeVar("Part")
 
 _CHOICES_SHOWN = 12
 
@@ -46,7 +45,7 @@ class Request:
     frame_count: int | None = None
     first_frame: int | None = None
 
-    def choose(self, source: str, parts: Mapping[str, Part]) -> Part:
+    def choose[Part](self, source: str, parts: Mapping[str, Part]) -> Part:
         """The only part, or the one that was asked for."""
         if len(parts) == 1:
             return next(iter(parts.values()))

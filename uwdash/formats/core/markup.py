@@ -76,5 +76,5 @@ def _refuse_entities(file: File, data: bytes) -> None:
         next(defusedxml.ElementTree.iterparse(io.BytesIO(data), ["start"]), None)
     except defusedxml.DefusedXmlException:
         raise InputError(f"{file.name} declares XML entities, which are not allowed.") from None
-    except (ElementTree.ParseError, LookupError, ValueError):
+    except ElementTree.ParseError, LookupError, ValueError:
         raise InputError(f"{file.name}: the start of the XML is damaged.") from None

@@ -60,7 +60,7 @@ class Columns:
     def place(self, row: int) -> str:
         return f"{self.source}, line {self.lines[row]}"
 
-    def kept(self, rows: NDArray[np.bool_]) -> "Columns":
+    def kept(self, rows: NDArray[np.bool_]) -> Columns:
         return Columns(
             self.source,
             self.lines[rows],
@@ -200,6 +200,6 @@ def _clean_table(data: bytes, separator: str, kinds: Mapping[str, pa.DataType]) 
                 column_types=kinds, include_columns=list(kinds), null_values=[]
             ),
         )
-    except (pa.ArrowInvalid, pa.ArrowKeyError):
+    except pa.ArrowInvalid, pa.ArrowKeyError:
         return None
     return table

@@ -34,7 +34,7 @@ def beyond_chance(seen: Sightings, before: Ints, label: Ints, length: Ints) -> M
     passed = np.zeros(len(length), np.bool_)
     # At first every sighting may be clutter; then only those of the chains that failed.
     for _ in range(2):
-        clutter = max(length[~passed].sum(), 1)
+        clutter = max(int(length[~passed].sum()), 1)
         density = CHOICE * np.maximum(clutter - length * ~passed, 0.5) / room
         passed |= np.log(clutter) + searched + (length - 1) * np.log(density) < np.log(FALSE_ALARMS)
     return passed
