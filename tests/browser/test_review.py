@@ -6,6 +6,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.browser.driving import settle
 from tests.browser.handling import pick
 from tests.browser.results import copy_link, download, expect, open_view
 from tests.browser.watching import at_frame, lane_totals, seek, values_of
@@ -24,6 +25,11 @@ READ_PIXELS = Path(__file__).with_name("read_pixels.js").read_text("utf-8")
 COLOUR_AT = """(canvas, [x, y]) => [...canvas.getContext("2d")
     .getImageData(x * canvas.width / 960, y * canvas.height / 540, 1, 1).data].slice(0, 3)"""
 BLANK = [16, 32, 43]
+HOLD_COMPONENTS = """
+window.held = new Promise((resolve) => (window.release = resolve));
+const address = URL.createObjectURL;
+URL.createObjectURL = (blob) => address(new Blob(["await held;", blob], { type: blob.type }));
+"""
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +118,24 @@ def test_the_boxes_are_on_their_own_frame(page, server, tmp_path, kind, frames, 
     page.locator(".pane canvas[data-frame^='2']").wait_for()
     page.keyboard.press("Space")
     shows(int(page.get_by_role("spinbutton", name="Frame").input_value()))
+
+
+def test_the_player_works_when_the_page_changes_before_its_script_has_loaded(
+    page, server, tmp_path
+):
+    video = add_numbered(
+        server.workspace, write_clip(tmp_path / "late.mp4", **KINDS["stretched.mp4"])
+    )
+    page.add_init_script(HOLD_COMPONENTS)
+    page.goto(f"{server.url}/review?videos={video.id}&frame=7")
+    wait_until(lambda: playable_file(server.workspace, video))
+    page.locator(".player").wait_for(state="attached")
+    expect(page.get_by_text("Browsers cannot play this file")).to_have_count(0)
+    settle(page)
+    page.evaluate("release()")
+    at_frame(page, 7)
+    seek(page, 30)
+    expect(page.locator("video")).to_have_count(1)
 
 
 def test_stepping_through_errors_with_no_video(page, server, planted):

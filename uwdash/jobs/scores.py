@@ -7,6 +7,7 @@ from uwdash.hashing import hash_of
 from uwdash.jobs.pulse import Pulse
 from uwdash.jobs.requests import RescoreRequest
 from uwdash.jobs.tasks import Task, Work
+from uwdash.plurals import counted
 from uwdash.scoring.config import ScoreConfig
 from uwdash.workspace import Workspace
 from uwdash.workspace.artifacts import Artifacts, atomic
@@ -23,7 +24,7 @@ def rescore_work(workspace: Workspace, request: RescoreRequest) -> Work:
         if not (run.done and basis.admits(run)):
             raise InputError(f"Run {run.id} failed, or saw other frames or zones than these.")
         tasks += score_tasks(workspace, run, basis, request.scoring)
-    return Work(f"Scoring {len(request.pairs):,} runs", tasks)
+    return Work(f"Scoring {counted(len(request.pairs), 'run')}", tasks)
 
 
 def score_tasks(
