@@ -132,10 +132,13 @@ def test_flags_export_and_users_text_stays_text(server, page):
         assert page.locator("img[src*='x.png'], .katex, a[href*='x.org']").count() == 0
         assert page.locator("b, tspan[style*=bold]").get_by_text("x", exact=True).count() == 0
 
-    for flag in page.get_by_label("Real animal").all()[1:4]:
-        flag.check()
-    page.locator(".card").nth(1).get_by_role("textbox").fill("=2+2")
-    page.keyboard.press("Enter")
+    # While somebody else writes to the workspace, changes pile up. The last one must stand.
+    with server.workspace.catalog.lock:
+        for flag in page.get_by_label("Real animal").all()[1:4]:
+            flag.check()
+        for note in ("a", "b", "c", "d", "=2+2"):
+            page.locator(".card").nth(1).get_by_role("textbox").fill(note)
+            page.keyboard.press("Enter")
     flags = server.workspace.catalog.all
     wait_until(lambda: sorted(flag.note for flag in flags(Flag).values()) == ["", "", "=2+2"])
     click_bar(page, "errors-by-species", 3)

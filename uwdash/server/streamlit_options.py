@@ -12,6 +12,8 @@ OPTIONS = {
     "client.toolbarMode": "viewer",
     "global.developmentMode": False,
     "logger.hideWelcomeMessage": True,
+    # Quick reruns overlap, and an earlier click could then overwrite a later one.
+    "runner.fastReruns": False,
     "runner.magicEnabled": False,
     # A full collection after every rerun takes longer than most of our reruns.
     "runner.postScriptGC": False,
