@@ -22,6 +22,7 @@ from tests.video.clips import (
 from uwdash import limits
 from uwdash.errors import InputError
 from uwdash.video import decode_seconds, frame_times, probe, read_frames
+from uwdash.video.preview import plays_as_is
 from uwdash.video.reading import video_at
 
 
@@ -41,6 +42,13 @@ def test_every_kind_gives_every_frame_in_colour(clip):
     [(_, image)] = read_frames(clip, [7])
     assert image.dtype == np.uint8 and image.flags.c_contiguous
     assert np.abs(image[80, 100].astype(int) - (40, 120, 200)).max() <= 6
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    clip = write_clip(tmp_path / "tagged.mp4", frames=5)
+    assert b"Lavf" in clip.read_bytes()
+    clip.write_bytes(clip.read_bytes().replace(b"Lavf", "réçu".encode("latin-1")))
+    assert plays_as_is(clip) and shown(clip) == [(n, n) for n in range(1, 6)]
 
 
 @settings(derandomize=True, deadline=None, max_examples=12)

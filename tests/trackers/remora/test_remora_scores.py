@@ -8,9 +8,11 @@ import pytest
 from benchmarks.remora_runs import ANIMALS, PEOPLE, load, rendered, result
 from tests.trackers.remora.scenes import count, metrics, on_footage
 from tests.trackers.scenes import run, school
+from uwdash import read_boxes
 from uwdash.demo import make_scene
 from uwdash.detect.detector import DetectorConfig, detect
 from uwdash.footage import Footage
+from uwdash.resources import DEMO_DATA
 from uwdash.trackers.core.config import TrackConfig
 from uwdash.trackers.core.pipeline import track_footage, tracker_input
 from uwdash.trackers.core.registry import get_tracker
@@ -20,12 +22,14 @@ from uwdash.trackers.remora.trails import AHEAD
 from uwdash.video import probe
 from uwdash.video.clock import decode_seconds
 
-GOLDEN = [30455559.7, 26361013.9, 30003005.2]
+GOLDEN = [30455559.7, 26361013.9, 30003005.2, 96925426.5]
 
 
 def test_the_output_belongs_to_the_version():
     outputs = [on_footage(school(1), Footage(150), stride) for stride in (1, 10)]
     outputs.append(run("remora", school(2), stride=3))
+    transect = read_boxes(DEMO_DATA / "benthic-transect/det/det.txt")
+    outputs.append(on_footage(transect.between(1, 300), Footage(300, (960, 540))))
     sums = [float(t.id @ t.xyxy @ (1, 2, 3, 4) + t.frame.sum()) for t in outputs]
     assert get_tracker("remora").version == 3
     assert sums == pytest.approx(GOLDEN, abs=0.1), f"The output changed: raise the version. {sums}"

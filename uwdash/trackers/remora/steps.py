@@ -60,8 +60,8 @@ def _link(seen: Sightings, facts: Floats, fps: float, options: RemoraParameters)
     longest = max(longest, patience)
     flow = common_flow(seen) if options.borrow_velocity else np.zeros((len(seen), 2))
     linker, chains = Linker(len(seen)), Chains(seen, np.full(len(seen), -1))
-    guess = fit_model(chains, facts, flow, longest, options)
-    chains = linker.relink(chains, guess, min(patience, FIRST_PATIENCE), both_ways=False)
+    model = fit_model(chains, facts, flow, longest, options)
+    chains = linker.relink(chains, model, min(patience, FIRST_PATIENCE), both_ways=False)
     if options.remove_sway:
         chains = Chains(replace(seen, sway=sway_of(chains)), chains.before)
     for _ in range(MOST_REFITS):
