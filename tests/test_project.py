@@ -1,7 +1,9 @@
+import inspect
 import tomllib
 
 from packaging.requirements import Requirement
 
+import uwdash
 from tests.conftest import ROOT
 from uwdash import limits
 
@@ -14,6 +16,11 @@ def test_requirements_pin_what_pyproject_asks_for():
     for requirement in wanted:
         assert pins.pop(requirement.name) in requirement.specifier
     assert not pins
+
+
+def test_editors_can_read_the_public_signatures():
+    for function in (uwdash.read_boxes, uwdash.track, uwdash.score, uwdash.query):
+        assert "->" in str(inspect.signature(function))
 
 
 def test_the_docs_state_every_limit():

@@ -176,7 +176,7 @@ class Boxes:
         codes = np.array([position[species_key(name)] for name in names], np.int32)
         return replace(self, species=codes[self.species], species_names=tuple(spelling.values()))
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
 
         table = self.renamed()

@@ -35,7 +35,7 @@ def score(
     frames: FrameRanges | str | None = None,
     match_species: bool = False,
     taxa: Sequence[str] = (),
-) -> ScoreResult:
+) -> "ScoreResult":
     """Compare tracks with truth. Each part of the result is computed when first read.
 
     `frames` and `taxa` say what was annotated: nothing else is scored.

@@ -41,7 +41,7 @@ _VIEWS = f"""
 """
 
 
-def query(sql: str, workspace: Workspace | str | Path | None = None) -> pd.DataFrame:
+def query(sql: str, workspace: Workspace | str | Path | None = None) -> "pd.DataFrame":
     """Run SQL on a copy of the catalog, so that it can neither change nor block the workspace."""
     workspace = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
     with duckdb.connect(config=OFFLINE) as database:
