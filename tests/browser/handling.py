@@ -32,8 +32,8 @@ def pick(page, label, option):
 
 
 def send(page, *files):
-    page.locator("input[type=file]:not([webkitdirectory])").last.set_input_files(files)
+    page.locator("[rendered] input[type=file]:not([webkitdirectory])").last.set_input_files(files)
 
 
 def send_folder(page, folder):
-    page.locator("input[webkitdirectory]").set_input_files(folder)
+    page.locator("[rendered] input[webkitdirectory]").set_input_files(folder)

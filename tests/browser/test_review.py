@@ -1,5 +1,6 @@
 """The player: the right boxes on the right frame, and everything that can be done with them."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import httpx
 import pytest
 
 from tests.browser.driving import settle
-from tests.browser.handling import pick
+from tests.browser.handling import fill, pick
 from tests.browser.results import copy_link, download, expect, open_view
 from tests.browser.watching import at_frame, lane_totals, seek, values_of
 from tests.dashboard.boards import board_of
@@ -25,10 +26,14 @@ READ_PIXELS = Path(__file__).with_name("read_pixels.js").read_text("utf-8")
 COLOUR_AT = """(canvas, [x, y]) => [...canvas.getContext("2d")
     .getImageData(x * canvas.width / 960, y * canvas.height / 540, 1, 1).data].slice(0, 3)"""
 BLANK = [16, 32, 43]
+# An import of a module that exports `then` ends only when that calls back.
 HOLD_COMPONENTS = """
-window.held = new Promise((resolve) => (window.release = resolve));
+window.held = [];
 const address = URL.createObjectURL;
-URL.createObjectURL = (blob) => address(new Blob(["await held;", blob], { type: blob.type }));
+URL.createObjectURL = (blob) => address(new Blob([`
+  import draw from "${address(blob)}";
+  export const then = (resolve) => held.push(() => resolve({ default: draw }));
+`], { type: blob.type }));
 """
 
 
@@ -120,22 +125,26 @@ def test_the_boxes_are_on_their_own_frame(page, server, tmp_path, kind, frames, 
     shows(int(page.get_by_role("spinbutton", name="Frame").input_value()))
 
 
-def test_the_player_works_when_the_page_changes_before_its_script_has_loaded(
-    page, server, tmp_path
-):
-    video = add_numbered(
-        server.workspace, write_clip(tmp_path / "late.mp4", **KINDS["stretched.mp4"])
+@pytest.mark.parametrize("order", ["held", "held.reverse()"])
+def test_the_newest_page_wins_when_scripts_load_late(page, server, tmp_path, order):
+    clip = write_clip(
+        tmp_path / f"late-{len(order)}.mp4", frames=40 + len(order), **KINDS["stretched.mp4"]
     )
+    video = add_numbered(server.workspace, clip)
     page.add_init_script(HOLD_COMPONENTS)
     page.goto(f"{server.url}/review?videos={video.id}&frame=7")
-    wait_until(lambda: playable_file(server.workspace, video))
     page.locator(".player").wait_for(state="attached")
-    expect(page.get_by_text("Browsers cannot play this file")).to_have_count(0)
+    page.get_by_role("button", name="Scoring").click()
+    fill(page, "IoU threshold", 0.6)
+    expect(page.get_by_text("IoU 0.6")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
     settle(page)
-    page.evaluate("release()")
+    page.evaluate(f"{order}.forEach((end) => end()); held.push = (end) => end(); null")
     at_frame(page, 7)
     seek(page, 30)
     expect(page.locator("video")).to_have_count(1)
+    expect(page).to_have_url(re.compile(r"iou=0\.6"))
 
 
 def test_stepping_through_errors_with_no_video(page, server, planted):

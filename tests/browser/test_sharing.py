@@ -18,7 +18,7 @@ def choose(page, **sizes):
     files = [
         {"name": n, "mimeType": "video/mp4", "buffer": bytes(size)} for n, size in sizes.items()
     ]
-    page.get_by_label("Videos").set_input_files(files)
+    page.locator("[rendered]").get_by_label("Videos").set_input_files(files)
 
 
 def stored(server):

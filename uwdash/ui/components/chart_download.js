@@ -1,4 +1,4 @@
-export default function ({ data, parentElement }) {
+function render({ data, parentElement }) {
   for (const button of parentElement.querySelectorAll("button")) {
     button.onclick = () => {
       // Streamlit keeps its Plotly to itself, so the chart's own download button does the work.

@@ -20,7 +20,7 @@ function draw(svg, line, band, unit) {
   }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+function render({ data, parentElement, setTriggerValue }) {
   const svg = parentElement.querySelector("svg");
   const [width, height] = data.size;
   const unit = width / 100;

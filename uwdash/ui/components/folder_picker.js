@@ -9,7 +9,7 @@ function packed(files, { suffix, wanted }) {
   return new File([listing, "\n", ...kept], root + suffix);
 }
 
-export default function ({ data, parentElement }) {
+function render({ data, parentElement }) {
   const input = parentElement.querySelector("input");
   input.onchange = () => {
     const box = globalThis.uwdashUploads.get(data.box);

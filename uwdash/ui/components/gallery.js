@@ -40,7 +40,7 @@ function showFlag(item, card, data, send) {
   };
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+function render({ data, parentElement, setTriggerValue }) {
   const list = parentElement.querySelector(".cards");
   const contents = JSON.stringify(data.cards.map(({ note, ...rest }) => rest));
   if (list.contents !== contents) {

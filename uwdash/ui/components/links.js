@@ -19,7 +19,7 @@ async function copy(field) {
   return written || document.execCommand("copy");
 }
 
-export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+function render({ data, parentElement, setStateValue, setTriggerValue }) {
   const [button, note, message, field] = ["button", ".note", "p", "input"].map((selector) =>
     parentElement.querySelector(selector),
   );

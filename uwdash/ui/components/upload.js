@@ -127,7 +127,7 @@ class Box {
   }
 }
 
-export default function (component) {
+function render(component) {
   // Ours, because `component.key` changes at each mount.
   const { key } = component.data;
   if (!boxes.has(key)) boxes.set(key, new Box());

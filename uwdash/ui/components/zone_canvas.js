@@ -8,7 +8,7 @@ function shape(name, attributes, text = "") {
 const distance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1);
 const rectangle = ([x1, y1], [x2, y2]) => [[x1, y1], [x2, y1], [x2, y2], [x1, y2]];
 
-export default function ({ data, parentElement, setTriggerValue }) {
+function render({ data, parentElement, setTriggerValue }) {
   const svg = parentElement.querySelector("svg");
   const part = (selector) => svg.querySelector(selector);
   const [width, height] = data.size;
