@@ -15,7 +15,7 @@ class Pages:
         self._open(f"videos?video={self._id(case)}&section=annotations")
 
         def work() -> None:
-            chooser = self.page.locator("input[type=file]:not([webkitdirectory])").last
+            chooser = self.page.locator("[rendered] [type=file]:not([webkitdirectory])").last
             chooser.set_input_files(case.annotations(format))
             await_first(self.page.get_by_text(f"{case.boxes:,} rows read"))
 
