@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -38,6 +38,8 @@ STRIDES = (1, 10)
 CELLS = "Each cell is HOTA, with the count error in brackets."
 VISUAL = ("medianflow", "kcf", "tld", "mosse", "csrt")
 TRIALS = 40
+LIVE_PEER = "ultralytics-tracker"
+"""It is not among the recorded peers, and so is run here."""
 
 
 def run() -> list[Table]:
@@ -50,8 +52,14 @@ def sequences(names: Iterable[str]) -> list[TuningVideo]:
 
 
 def best_peer(stride: int, names: tuple[str, ...], by_count: bool = False) -> tuple[str, Result]:
-    found = peers(PUBLIC_DATA, stride, names).items()
-    return min(found, key=lambda peer: peer[1].count_error if by_count else -peer[1].hota)
+    found = peers(PUBLIC_DATA, stride, names)
+    found[LIVE_PEER] = Result.over(_live_peer(name, stride) for name in names)
+    return min(found.items(), key=lambda peer: peer[1].count_error if by_count else -peer[1].hota)
+
+
+@cache
+def _live_peer(name: str, stride: int) -> Result:
+    return result(sequences([name]), stride, LIVE_PEER, fill_gaps=max(20, 3 * stride))
 
 
 def targets() -> Table:
@@ -69,8 +77,9 @@ def targets() -> Table:
             rows.append([title, stride, f"{theirs} ({name})", target, ours])
     return Table(
         "Against the best published tracker",
-        "Default parameters and no video. The peer is the one recorded tracker that does best on "
-        "each line, with its gaps filled. Count error is false tracks + repeats + missed animals. "
+        "Default parameters and no video. The peer is the one tracker that does best on each line, "
+        f"with its gaps filled: `{LIVE_PEER}` is run here, and the others' results are recorded. "
+        "Count error is false tracks + repeats + missed animals. "
         "Remora was designed with these sequences in view, and the peers were not.",
         ["", "Stride", "Best peer", "Target", "Remora"],
         rows,

@@ -13,6 +13,8 @@ from uwdash.video.pixels import Image, resized, scaled_size
 from uwdash.video.reading import display_size, keyframes_of, read_frames, video_at
 
 _MOST_DECODERS = 8
+_THREADS_EACH = 4
+"""A crop can lie hundreds of frames after its keyframe."""
 _LEAST_PADDING = 8
 
 
@@ -38,7 +40,7 @@ def crops(
     pictures: dict[int, Image] = {}
 
     def cut(share: NDArray[np.int64]) -> None:
-        for number, image in read_frames(path, share):
+        for number, image in read_frames(path, share, threads=_THREADS_EACH):
             stretch = np.resize(np.divide(shown, image.shape[1::-1]), 4)
             image = resized(image, shown)
             for row in np.flatnonzero(numbers == number).tolist():
