@@ -19,6 +19,7 @@ from benchmarks.remora_runs import (
     SIMULATED,
     Result,
     load,
+    peer_gap,
     peers,
     rendered,
     result,
@@ -59,7 +60,7 @@ def best_peer(stride: int, names: tuple[str, ...], by_count: bool = False) -> tu
 
 @cache
 def _live_peer(name: str, stride: int) -> Result:
-    return result(sequences([name]), stride, LIVE_PEER, fill_gaps=max(20, 3 * stride))
+    return result(sequences([name]), stride, LIVE_PEER, fill_gaps=peer_gap(stride))
 
 
 def targets() -> Table:
@@ -159,7 +160,7 @@ def unseen() -> Table:
     cases.append(("Filmed at 5 frames a second", [_thinned(scene, 6) for scene in scenes], 1))
     rows = []
     for title, videos, stride in cases:
-        filled = max(20, 3 * stride)
+        filled = peer_gap(stride)
         rivals = (result(videos, stride, t, fill_gaps=filled) for t in ("bytetrack", "ocsort"))
         rows.append([title, stride, result(videos, stride), *rivals])
     animals = sum(len(np.unique(scene.truth.id)) for scene in scenes)
@@ -216,7 +217,7 @@ def equal_budgets() -> Table:
     for stride, seed in product(STRIDES, (0, 1)):
         cells = []
         for tracker in ("remora", "bytetrack", "ocsort"):
-            fixed = {"fill_gaps": max(20, 3 * stride)}
+            fixed = {"fill_gaps": peer_gap(stride)}
             config = TuneConfig(
                 tracker=tracker, stride=stride, trials=TRIALS, seed=seed, parameters=fixed
             )

@@ -92,6 +92,11 @@ def result(
     )
 
 
+def peer_gap(stride: int) -> int:
+    """The longest gap to fill in a comparison, as it was filled for the recorded peers."""
+    return max(20, 3 * stride)
+
+
 def peers(data: Path, stride: int, sequences: Sequence[str]) -> dict[str, Result]:
     """The recorded result of each published tracker that has one on all these sequences."""
     found = defaultdict(list)
